@@ -1,0 +1,16 @@
+from .analysis.all_species import all_species as all_species
+from .analysis.mapping import occupancy_map as occupancy_map
+from .analysis.recommended import estimate as estimate
+from .analysis.sweeps import sweep as sweep
+from .analysis.trends import trend as trend
+from .models import fit as fit
+from .models.dynamic import fit_dynamic as fit_dynamic
+from .records import Records as Records
+from .records import read_records as read_records
+from .results import Estimate as Estimate
+from .results import InputError as InputError
+from .results import Problem as Problem
+from .simulation.county import simulate_season as simulate_season
+from .simulation.scenario import Scenario as Scenario
+from .visits import Visits as Visits
+from .visits import build_visits as build_visits

@@ -1,0 +1,1 @@
+"""Table in, Altair chart out: used by pages, reports and notebooks."""

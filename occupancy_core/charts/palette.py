@@ -1,0 +1,11 @@
+"""Colours by meaning, from Okabe and Ito's colour-blind-safe set. All read on light and dark."""
+
+PLAIN = "#0072B2"
+RECOMMENDED = "#009E73"
+TRUTH = "#D55E00"
+SEEN = "#CC79A7"
+REFERENCE = "#E69F00"
+DETECTED = "#0072B2"
+BLANK = "#B8C2BD"
+NEUTRAL = "#808A85"
+SEQUENTIAL_SCHEME = "viridis"

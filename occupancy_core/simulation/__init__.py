@@ -1,0 +1,1 @@
+"""Simulated counties and simulated survey data, each with its truth."""

@@ -1,0 +1,1 @@
+"""Controls, caches and set-up shared by the pages."""

@@ -1,0 +1,56 @@
+"""The page list, and the frame that every page runs in."""
+
+from contextvars import ContextVar
+from pathlib import Path
+
+import streamlit as st
+
+from occupancy_core.results import InputError
+from pages.common.text import plain
+
+_FOLDER = Path(__file__).resolve().parents[1]
+_SECTIONS = {
+    "Learn": {"lab": "Lab", "remedies": "Remedies", "lessons": "Lessons"},
+    "Your records": {
+        "records": "Records",
+        "estimate": "Estimate",
+        "trend": "Trend",
+        "map": "Map",
+        "plan": "Plan",
+        "all_species": "All species",
+        "report": "Report",
+        "models": "Models",
+    },
+}
+_routed = ContextVar("routed", default=False)
+
+
+def run_chosen_page() -> None:
+    st.set_page_config(page_icon="🔎", layout="wide")
+    sections = {
+        section: [
+            st.Page(_FOLDER / f"{name}.py", title=title, default=name == "lab")
+            for name, title in titles.items()
+            if (_FOLDER / f"{name}.py").exists()
+        ]
+        for section, titles in _SECTIONS.items()
+    }
+    page = st.navigation(sections, position="top")
+    token = _routed.set(True)
+    try:
+        page.run()
+    except InputError as error:
+        st.error(plain(str(error)))
+    finally:
+        _routed.reset(token)
+
+
+def start_page(title: str) -> None:
+    """The first call of every page.
+
+    A link that is the server's first request runs its page without `app.py`, so route it here.
+    """
+    if not _routed.get():
+        run_chosen_page()
+        st.stop()
+    st.title(title, anchor=False)

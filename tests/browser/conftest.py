@@ -1,0 +1,29 @@
+import os
+
+import pytest
+
+from tests.browser import driver
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if driver.chromium_path() is None:
+        if os.environ.get("CI"):
+            pytest.fail("CI must install Chromium")
+        pytest.skip("no Chromium or Chrome on PATH")
+    with driver.chromium() as launched:
+        yield launched
+
+
+@pytest.fixture(scope="session")
+def server(browser):
+    with driver.serve() as running:
+        yield running
+
+
+@pytest.fixture
+def page(browser, server):
+    """A new visitor at a laptop. `page.goto("/records")` reaches the dashboard."""
+    context = browser.new_context(viewport=driver.LAPTOP, base_url=server.url)
+    yield context.new_page()
+    context.close()
