@@ -12,8 +12,8 @@ import typer
 def dashboard_script() -> Path:
     """`app.py` of the checkout, or else the copy that a wheel installs beside the library."""
     root = Path(__file__).resolve().parents[2]
-    installed = root / "occupancy_dashboard" / "app.py"
-    return installed if installed.exists() else root / "app.py"
+    in_checkout = (root / ".streamlit").is_dir()
+    return (root if in_checkout else root / "occupancy_dashboard") / "app.py"
 
 
 def app(
