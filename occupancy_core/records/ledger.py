@@ -1,0 +1,43 @@
+"""The account of rows that are not used, each with the first reason that applied."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+
+class Ledger:
+    def __init__(self, rows: NDArray[np.integer]) -> None:
+        self._rows = rows
+        self._codes = np.zeros(len(rows), dtype=np.uint8)
+        self._reasons: dict[str, int] = {}
+
+    def set_aside(self, where: NDArray[np.bool_], reason: str) -> None:
+        if where.any():
+            code = self._reasons.setdefault(reason, len(self._reasons) + 1)
+            self._codes[where & self.kept] = code
+
+    @property
+    def kept(self) -> NDArray[np.bool_]:
+        return self._codes == 0
+
+    def to_frame(self) -> pd.DataFrame:
+        lost = np.flatnonzero(self._codes)
+        reasons = np.array(["", *self._reasons], dtype=object)[self._codes[lost]]
+        return pd.DataFrame({"row": self._rows[lost], "reason": pd.array(reasons, dtype="str")})
+
+
+def no_rows() -> pd.DataFrame:
+    return _NO_ROWS.copy(deep=False)
+
+
+def combine(*ledgers: pd.DataFrame) -> pd.DataFrame:
+    """Several tables of rows set aside as one, in file order."""
+    return pd.concat(ledgers).sort_values("row", kind="stable", ignore_index=True)
+
+
+def count_reasons(set_aside: pd.DataFrame) -> pd.DataFrame:
+    """Columns `reason` and `rows`, commonest first."""
+    return set_aside["reason"].value_counts().rename("rows").reset_index()
+
+
+_NO_ROWS = Ledger(np.empty(0, dtype=np.int32)).to_frame()

@@ -1,0 +1,7 @@
+"""Records to cells, visits and detection histories."""
+
+from occupancy_core.visits.build import build_visits
+from occupancy_core.visits.histories import wide_histories
+from occupancy_core.visits.model import Visits
+
+__all__ = ["Visits", "build_visits", "wide_histories"]
