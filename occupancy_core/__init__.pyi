@@ -5,8 +5,12 @@ from .analysis.sweeps import sweep as sweep
 from .analysis.trends import trend as trend
 from .models import fit as fit
 from .models.dynamic import fit_dynamic as fit_dynamic
+from .records import Filters as Filters
+from .records import Reading as Reading
 from .records import Records as Records
 from .records import read_records as read_records
+from .records import read_table as read_table
+from .records import to_csv as to_csv
 from .results import Estimate as Estimate
 from .results import InputError as InputError
 from .results import Problem as Problem
@@ -14,3 +18,4 @@ from .simulation.county import simulate_season as simulate_season
 from .simulation.scenario import Scenario as Scenario
 from .visits import Visits as Visits
 from .visits import build_visits as build_visits
+from .visits import wide_histories as wide_histories

@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from occupancy_core.results import InputError
 from occupancy_core.simulation import land
 from occupancy_core.simulation.scenario import Scenario
-from occupancy_core.visits.keys import run_starts
 
 # A recorder who seeks out good habitat picks the best of this many nearby squares.
 _SQUARES_COMPARED = 4
@@ -154,21 +153,25 @@ class Fieldwork:
         extra = self.stream("lists").poisson(self.scenario.extra_species, len(self.trips))
         return np.minimum(1 + extra, self.scenario.species_pool)
 
+    def _hours_past_start_hour(self) -> NDArray[np.float32]:
+        """For every record of another species, the time since its trip's starting hour struck."""
+        hours = self.stream("list times").random(self.list_lengths.sum(), dtype=np.float32)
+        hours *= self.scenario.trip_hours
+        start = self.start_hours
+        hours += np.repeat((start - np.floor(start)).astype(np.float32), self.list_lengths)
+        return hours
+
     def other_records(self) -> Moments:
         """Every record of another species. Too large to keep."""
         trip = np.repeat(np.arange(len(self.trips)), self.list_lengths)
-        hours = self.stream("list times").random(len(trip))
-        hours *= self.scenario.trip_hours
-        hours += self.start_hours[trip]
-        return Moments(trip, hours)
+        return Moments(trip, np.floor(self.start_hours)[trip] + self._hours_past_start_hour())
 
     @cached_property
     def busy_hours(self) -> Moments:
         """`other_records` with one entry per trip and clock hour: enough for whole-hour windows."""
-        records, span = self.other_records(), self.scenario.season_hours
-        keys = records.trip * span + records.hours.astype(np.intp)
-        # Already in trip order, which the stable sort exploits.
-        keys.sort(kind="stable")
-        keys = keys[run_starts(keys)]
-        trip = keys // span
-        return Moments(trip, (keys - trip * span).astype(np.float64))
+        # One bit for each hour that a trip can touch; trips last 12 hours at most.
+        bits = np.uint16(1) << self._hours_past_start_hour().astype(np.uint16)
+        per_trip = np.bitwise_or.reduceat(bits, np.cumsum(self.list_lengths) - self.list_lengths)
+        busy = np.flatnonzero(np.unpackbits(per_trip.view(np.uint8), bitorder="little").view(bool))
+        trip = busy >> 4
+        return Moments(trip, np.floor(self.start_hours)[trip] + (busy & 15))

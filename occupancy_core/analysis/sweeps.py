@@ -1,0 +1,184 @@
+"""The plain model over many simulated seasons: its bias, apart from any one season's luck."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import groupby
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from occupancy_core.models.constant import Histories, collapse, fit_constant
+from occupancy_core.results import InputError
+from occupancy_core.simulation import land
+from occupancy_core.simulation.cutting import cut_visits, trip_sites
+from occupancy_core.simulation.fieldwork import Fieldwork
+from occupancy_core.simulation.outcomes import Outcomes, play_out
+from occupancy_core.simulation.scenario import LIMITS, Scenario
+
+MAX_SEASONS = 10_000
+# Seasons are simulated in batches of about this many trips, which keeps the arrays in cache.
+_BATCH_TRIPS = 51_000
+
+Measures = dict[str, NDArray[np.float64]]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A county, and a definition of a visit."""
+
+    scenario: Scenario = field(default_factory=Scenario)
+    window_hours: float = 24
+    cell_km: int = 1
+    by_recorder: bool = True
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.window_hours, Real) and 0.1 <= self.window_hours <= 24 * 366):
+            raise InputError(
+                f"window_hours must be from 0.1 to {24 * 366} (a year), not {self.window_hours!r}."
+            )
+        if not (isinstance(self.cell_km, Real) and self.cell_km in range(1, 101)):
+            raise InputError(f"cell_km must be a whole number from 1 to 100, not {self.cell_km!r}.")
+
+    def value(self, name: str) -> float:
+        return getattr(self.scenario if name in LIMITS else self, name)
+
+    def moved(self, name: str, value: Any) -> "Setting":
+        if name in ("window_hours", "cell_km"):
+            return replace(self, **{name: value})
+        if name in LIMITS:
+            return replace(self, scenario=replace(self.scenario, **{name: value}))
+        raise InputError(
+            f"Cannot vary {name!r}. Choose window_hours, cell_km, {', '.join(LIMITS)}."
+        )
+
+
+def sweep(
+    scenario: Scenario,
+    lever: str,
+    values: Iterable[float],
+    *,
+    window_hours: float = 24,
+    cell_km: int = 1,
+    by_recorder: bool = True,
+    seasons: int = 60,
+    seed: int = 1,
+) -> pd.DataFrame:
+    """Vary `window_hours`, `cell_km` or a `Scenario` field over the same replicate seasons.
+
+    Gives one row per value, with the columns of `summarise`.
+    """
+    values = list(values)
+    start = Setting(scenario, window_hours, cell_km, by_recorder)
+    measures = replicate([start.moved(lever, value) for value in values], seasons, seed)
+    return pd.DataFrame({"value": values, **summarise(measures)})
+
+
+def replicate(settings: Sequence[Setting], seasons: int, seed: int) -> Measures:
+    """Settings x seasons of each measure. Settings with one layout share their seasons."""
+    if not settings:
+        raise InputError("Give at least one value to sweep over.")
+    if not (isinstance(seasons, Integral) and 2 <= seasons <= MAX_SEASONS):
+        raise InputError(
+            f"seasons must be a whole number from 2 to {MAX_SEASONS}, not {seasons!r}."
+        )
+    tallies: list[list[tuple[Histories, Measures]]] = []
+    for layout, group in groupby(settings, key=lambda setting: setting.scenario.layout()):
+        sharing = list(group)
+        by_batch = [list(_tally(batch, sharing)) for batch in _batches(layout, seasons, seed)]
+        tallies += map(list, zip(*by_batch, strict=True))
+    histories, counted = zip(*(tally for setting in tallies for tally in setting), strict=True)
+    fits = fit_constant(Histories.concatenate(histories))
+    measures = {name: np.concatenate([part[name] for part in counted]) for name in counted[0]}
+    # A maximum on the boundary stays in the mean: dropping those seasons would hide part of the bias.
+    measures["occupancy"] = fits.occupancy_maximum
+    measures["detection"] = fits.detection_maximum
+    measures["estimable"] = fits.estimable.astype(float)
+    measures["bias"] = measures["occupancy"] - measures["truth"]
+    measures["county_bias"] = measures["occupancy"] - measures["county_truth"]
+    return {name: values.reshape(len(settings), seasons) for name, values in measures.items()}
+
+
+def summarise(measures: Measures) -> Measures:
+    """Each measure's mean over seasons, and its Monte Carlo standard error as `NAME_se`.
+
+    `truth` is over the cells analysed and `county_truth` over all. Where fewer than half of the
+    seasons are `estimable`, the estimates and their biases are missing.
+    """
+    hopeless = measures["estimable"].mean(axis=1) < 0.5
+    means, errors = {}, {}
+    for name, values in measures.items():
+        known = ~np.isnan(values)
+        if name in _ESTIMATED:
+            known[hopeless] = False
+        count = known.sum(axis=1)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            means[name] = values.sum(axis=1, where=known) / count
+            squares = ((values - means[name][:, None]) ** 2).sum(axis=1, where=known)
+            errors[f"{name}_se"] = np.sqrt(squares / (count * (count - 1)))
+    return {name: (means | errors)[name] for name in _LEADING} | means | errors
+
+
+_ESTIMATED = ("occupancy", "detection", "bias", "county_bias")
+_LEADING = ("occupancy", "detection", "truth", "bias", "bias_se")
+
+# Moving a lever keeps the layout, so the next sweep finds its seasons already drawn.
+recent_fieldwork = lru_cache(maxsize=24)(Fieldwork)
+
+
+def _batches(layout: Scenario, seasons: int, seed: int) -> Iterator[Fieldwork]:
+    cost = max(layout.expected_trips, layout.squares, layout.recorders * layout.season_days / 4)
+    size = max(1, int(_BATCH_TRIPS / cost))
+    draw = recent_fieldwork if cost <= _BATCH_TRIPS else Fieldwork
+    # Batch 0 is `simulate_season`'s.
+    for batch, first in enumerate(range(0, seasons, size), start=1):
+        yield draw(layout, min(size, seasons - first), seed, batch)
+
+
+def _tally(
+    fieldwork: Fieldwork, settings: Sequence[Setting]
+) -> Iterator[tuple[Histories, Measures]]:
+    outcomes_of = lru_cache(maxsize=1)(lambda scenario: play_out(fieldwork, scenario))
+    cells_at = lru_cache(maxsize=1)(lambda cell_km: _Cells(fieldwork, cell_km))
+    for setting in settings:
+        yield cells_at(setting.cell_km).tally(outcomes_of(setting.scenario), setting)
+
+
+class _Cells:
+    """The truth about a batch of seasons at one cell size."""
+
+    def __init__(self, fieldwork: Fieldwork, cell_km: int) -> None:
+        self.fieldwork = fieldwork
+        self.cells = land.cell_of_squares(fieldwork.scenario, cell_km)
+        share = land.occupied_share(fieldwork.occupied, self.cells)
+        self.occupied = share > 0
+        effort = np.bincount(trip_sites(fieldwork, self.cells), minlength=share.size)
+        effort = effort.reshape(share.shape)
+        self.trips = effort.sum(axis=1)
+        self.available = _ratio((effort * share).sum(axis=1), (effort * self.occupied).sum(axis=1))
+
+    def tally(self, outcomes: Outcomes, setting: Setting) -> tuple[Histories, Measures]:
+        visits, detections = cut_visits(
+            self.fieldwork, outcomes, self.cells, setting.window_hours, setting.by_recorder
+        ).per_site()
+        visited = visits > 0
+        site, sites = np.flatnonzero(visited), visited.sum(axis=1)
+        seasons, cells = visits.shape
+        histories = collapse(visits.ravel()[site], detections.ravel()[site], site // cells, seasons)
+        all_visits = visits.sum(axis=1)
+        return histories, {
+            "truth": _ratio((visited & self.occupied).sum(axis=1), sites),
+            "county_truth": self.occupied.mean(axis=1),
+            "share_seen": _ratio((detections > 0).sum(axis=1), sites),
+            "expected_detection": setting.scenario.detection * self.available,
+            "sites": sites.astype(float),
+            "visits_per_site": _ratio(all_visits, sites),
+            "visits_per_trip": all_visits / self.trips,
+        }
+
+
+def _ratio(part: NDArray[np.number], whole: NDArray[np.number]) -> NDArray[np.float64]:
+    return np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 0)
