@@ -1,0 +1,50 @@
+"""Charts whose design is fixed and whose tables change.
+
+Altair takes tens of milliseconds to build a design, and a browser redraws far sooner when only
+the tables differ. So a design is built once, reading its tables by name.
+"""
+
+import json
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+# Gives the base chart for a named table.
+Source = Callable[[str], alt.Chart]
+Design = Callable[..., Any]
+
+
+def named_table(name: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(name))
+
+
+@dataclass(frozen=True)
+class Figure:
+    """`design(named_table, *options)` and the tables that it reads."""
+
+    design: Design
+    tables: dict[str, pd.DataFrame]
+    options: tuple[Hashable, ...] = ()
+
+    def chart(self) -> alt.TopLevelMixin:
+        """A self-contained Altair chart, for notebooks and reports."""
+        rows = {
+            name: json.loads(table.to_json(orient="records")) for name, table in self.tables.items()
+        }
+        return self.design(named_table, *self.options).properties(datasets=rows)
+
+    def spec(self) -> dict[str, Any]:
+        """The Vega-Lite specification, with data frames as its `datasets`."""
+        return json.loads(_design_json(self.design, self.options)) | {"datasets": self.tables}
+
+
+@lru_cache(maxsize=128)
+def _design_json(design: Design, options: tuple[Hashable, ...]) -> str:
+    spec = design(named_table, *options).to_dict(validate=False)
+    # The default theme's sizes would override the page's.
+    spec.get("config", {}).pop("view", None)
+    return json.dumps(spec)

@@ -1,0 +1,24 @@
+"""Showing a chart with as little work as possible."""
+
+from typing import Any
+
+import altair as alt
+import pandas as pd
+import pyarrow as pa
+import streamlit as st
+
+from occupancy_core.charts.figure import Figure
+
+
+def show(chart: Figure | alt.TopLevelMixin, **options: Any) -> Any:
+    """Draw at the column's width. Options are those of `st.altair_chart`."""
+    if not isinstance(chart, Figure):
+        return st.altair_chart(chart, **options)
+    spec = chart.spec()
+    spec["datasets"] = {name: _arrow(table) for name, table in chart.tables.items()}
+    return st.vega_lite_chart(spec=spec, **options)
+
+
+def _arrow(table: pd.DataFrame) -> pa.Table:
+    """Several times quicker than Streamlit's own conversion, which also describes the index."""
+    return pa.table({name: pa.array(column.array) for name, column in table.items()})
