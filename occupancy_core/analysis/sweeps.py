@@ -93,7 +93,7 @@ def replicate(settings: Sequence[Setting], seasons: int, seed: int) -> Measures:
     histories, counted = zip(*(tally for setting in tallies for tally in setting), strict=True)
     fits = fit_constant(Histories.concatenate(histories))
     measures = {name: np.concatenate([part[name] for part in counted]) for name in counted[0]}
-    # A maximum on the boundary stays in the mean: dropping those seasons would hide part of the bias.
+    # A maximum on the boundary stays in the mean: dropping it would hide part of the bias.
     measures["occupancy"] = fits.occupancy_maximum
     measures["detection"] = fits.detection_maximum
     measures["estimable"] = fits.estimable.astype(float)
@@ -173,6 +173,7 @@ class _Cells:
             "truth": _ratio((visited & self.occupied).sum(axis=1), sites),
             "county_truth": self.occupied.mean(axis=1),
             "share_seen": _ratio((detections > 0).sum(axis=1), sites),
+            "true_detection": np.full(seasons, setting.scenario.detection),
             "expected_detection": setting.scenario.detection * self.available,
             "sites": sites.astype(float),
             "visits_per_site": _ratio(all_visits, sites),

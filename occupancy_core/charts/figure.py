@@ -35,16 +35,26 @@ class Figure:
         rows = {
             name: json.loads(table.to_json(orient="records")) for name, table in self.tables.items()
         }
-        return self.design(named_table, *self.options).properties(datasets=rows)
+        return _build(self.design, self.options).properties(datasets=rows)
 
     def spec(self) -> dict[str, Any]:
         """The Vega-Lite specification, with data frames as its `datasets`."""
         return json.loads(_design_json(self.design, self.options)) | {"datasets": self.tables}
 
 
+def _build(design: Design, options: tuple[Hashable, ...]) -> Any:
+    tight = {"labelPadding": 4, "titlePadding": 6}
+    return (
+        design(named_table, *options)
+        .configure_axisX(**tight)
+        .configure_axisY(labelFlush=False, **tight)
+        .configure_legend(orient="top", offset=6, padding=0, columnPadding=8, title=None)
+    )
+
+
 @lru_cache(maxsize=128)
 def _design_json(design: Design, options: tuple[Hashable, ...]) -> str:
-    spec = design(named_table, *options).to_dict(validate=False)
+    spec = _build(design, options).to_dict(validate=False)
     # The default theme's sizes would override the page's.
     spec.get("config", {}).pop("view", None)
     return json.dumps(spec)

@@ -21,7 +21,7 @@ REGION_95 = float(np.sqrt(-2 * np.log(0.05)))
 _CONTOURS = {REGION_95: 0.9, 5.0: 0.2, 8.0: 0.14, 12.0: 0.1, 18.0: 0.07}
 _KEYS = {
     "95% region": (palette.PLAIN, "square"),
-    "Best fit": (palette.REFERENCE, "circle"),
+    "Best fit": ("white", "circle"),
     "Truth": (palette.TRUTH, "diamond"),
 }
 
@@ -93,7 +93,7 @@ def ridge_design(source: Source, with_truth: bool) -> alt.LayerChart:
     ]
     keys = list(_KEYS)[: 2 + with_truth]
     colours, shapes = zip(*(_KEYS[key] for key in keys), strict=True)
-    legend = alt.Legend(orient="top", offset=4, title=None)
+    legend = alt.Legend(title=None, symbolSize=110)
     surface = (
         source("contours")
         .mark_line(fill=palette.PLAIN, strokeWidth=0, aria=False)
@@ -111,7 +111,7 @@ def ridge_design(source: Source, with_truth: bool) -> alt.LayerChart:
     )
     marks = (
         source("marks")
-        .mark_point(filled=True, size=70, opacity=1, stroke="white", strokeWidth=1)
+        .mark_point(filled=True, size=60, opacity=1, stroke="#1B2622", strokeWidth=1)
         .encode(
             *position,
             color=alt.Color("key:N", legend=legend).scale(domain=keys, range=colours),

@@ -11,7 +11,7 @@ from occupancy_core.charts import palette
 from occupancy_core.charts.figure import Figure, Source
 from occupancy_core.visits.keys import run_starts
 
-SITES_SHOWN = 18
+SITES_SHOWN = 16
 # Past this many visits a tile is too thin to see, so neighbours that agree are drawn as one.
 _MOST_TILES = 64
 _OUTCOMES = ["Not recorded", "Recorded"]
@@ -67,16 +67,16 @@ def tiles_design(source: Source, row_title: str) -> alt.Chart:
         .mark_bar(aria=False)
         .encode(
             alt.X("start:Q", title="Visit number")
-            .scale(zero=False, nice=False, domain={"unionWith": [0.5, 6.5]})
+            .scale(zero=False, nice=False, domainMin=0.5)
             .axis(tickMinStep=1, format="d", grid=False),
             alt.X2("end:Q"),
             alt.Y("row:N", title=row_title)
             .sort(alt.EncodingSortField("order", op="min"))
             .scale(paddingInner=0.15)
             .axis(labelFontSize=11, labelLimit=220, labelOverlap=False),
-            alt.Color("outcome:N", title=None)
-            .scale(domain=_OUTCOMES[::-1], range=[palette.DETECTED, palette.BLANK])
-            .legend(orient="top", offset=4),
+            alt.Color("outcome:N", title=None).scale(
+                domain=_OUTCOMES[::-1], range=[palette.DETECTED, palette.BLANK]
+            ),
         )
         .properties(height=300, description="Detection histories: one tile for each visit")
     )

@@ -70,12 +70,7 @@ class Season:
 
     def truth(self, cell_km: int = 1) -> pd.DataFrame:
         """One row per cell of the county: its centre in metres, and whether it is occupied."""
-        _, square = np.unique(land.cell_of_squares(self.scenario, cell_km), return_index=True)
-        metres = 1000 * cell_km
-        easting, northing = (
-            (position // metres + 0.5) * metres
-            for position in land.square_centres(self.scenario, square)
-        )
+        easting, northing = land.cell_centres(self.scenario, cell_km)
         return pd.DataFrame(
             {"easting": easting, "northing": northing, "occupied": self.occupied_cells(cell_km)}
         )

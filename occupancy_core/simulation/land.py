@@ -57,6 +57,16 @@ def cell_of_squares(scenario: Scenario, cell_km: float) -> NDArray[np.intp]:
     return (row - row[0]) * (column[-1] - column[0] + 1) + column - column[0]
 
 
+def cell_centres(
+    scenario: Scenario, cell_km: float
+) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Easting and northing of each cell, in metres."""
+    _, square = np.unique(cell_of_squares(scenario, cell_km), return_index=True)
+    side = 1000 * cell_km
+    easting, northing = square_centres(scenario, square)
+    return (easting // side + 0.5) * side, (northing // side + 0.5) * side
+
+
 def occupied_share(occupied: NDArray[np.bool_], cells: NDArray[np.intp]) -> NDArray[np.float64]:
     """Seasons x cells: the share of each cell's squares that are occupied."""
     squares = np.bincount(cells)

@@ -10,11 +10,16 @@ import streamlit as st
 from occupancy_core.charts.figure import Figure
 
 
-def show(chart: Figure | alt.TopLevelMixin, **options: Any) -> Any:
-    """Draw at the column's width. Options are those of `st.altair_chart`."""
+def show(
+    chart: Figure | alt.TopLevelMixin, overrides: dict[str, Any] | None = None, **options: Any
+) -> Any:
+    """Draw at the column's width, with the options of `st.altair_chart`.
+
+    `overrides` replaces top-level parts of a figure's specification.
+    """
     if not isinstance(chart, Figure):
         return st.altair_chart(chart, **options)
-    spec = chart.spec()
+    spec = chart.spec() | (overrides or {})
     spec["datasets"] = {name: _arrow(table) for name, table in chart.tables.items()}
     return st.vega_lite_chart(spec=spec, **options)
 

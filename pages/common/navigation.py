@@ -36,6 +36,8 @@ def run_chosen_page() -> None:
         for section, titles in _SECTIONS.items()
     }
     page = st.navigation(sections, position="top")
+    st.logo(_FOLDER / "common" / "logo.svg", size="large")
+    st.html(_FOLDER / "common" / "style.css")
     token = _routed.set(True)
     try:
         page.run()
@@ -45,7 +47,7 @@ def run_chosen_page() -> None:
         _routed.reset(token)
 
 
-def start_page(title: str) -> None:
+def start_page(title: str | None = None) -> None:
     """The first call of every page.
 
     A link that is the server's first request runs its page without `app.py`, so route it here.
@@ -53,4 +55,5 @@ def start_page(title: str) -> None:
     if not _routed.get():
         run_chosen_page()
         st.stop()
-    st.title(title, anchor=False)
+    if title:
+        st.title(title, anchor=False)

@@ -79,3 +79,16 @@ def settle(page, timeout=90_000):
         timeout=timeout,
     )
     assert page.get_by_test_id("stException").count() == 0
+
+
+def drag_slider(page, label, share):
+    """Drag the slider's thumb to `share` of its track, and let go."""
+    slider = page.get_by_test_id("stSlider").filter(has_text=label)
+    slider.scroll_into_view_if_needed()
+    thumb = slider.get_by_test_id("stSliderThumbValue").locator("..").bounding_box()
+    track = slider.bounding_box()
+    y, margin = thumb["y"] + thumb["height"] / 2, thumb["width"] / 2
+    page.mouse.move(thumb["x"] + margin, y)
+    page.mouse.down()
+    page.mouse.move(track["x"] + margin + share * (track["width"] - 2 * margin), y, steps=2)
+    page.mouse.up()

@@ -1,0 +1,1 @@
+"""The Lab: one simulated county, four levers, and what they do to the plain model."""

@@ -1,0 +1,50 @@
+"""The three charts that lead the Lab: tiles, ridge and bias."""
+
+import pandas as pd
+import streamlit as st
+
+from occupancy_core.analysis.lab.levers import LEVERS
+from occupancy_core.analysis.lab.season import AnalysedSeason
+from occupancy_core.analysis.sweeps import Setting
+from occupancy_core.charts.curves import BIAS, curve_figure
+from occupancy_core.charts.figure import Figure
+from occupancy_core.charts.ridge import ridge_figure
+from occupancy_core.charts.tiles import sampled_tiles
+from pages.common.charts import show
+
+
+def season_figures(season: AnalysedSeason, with_truth: bool = True) -> tuple[Figure, Figure]:
+    truth = season.truth.in_cells_analysed, season.truth.detection_per_trip
+    return (
+        sampled_tiles(season.cut.site, season.cut.detected, season.cell_names),
+        ridge_figure(season.histories, season.fits, truth if with_truth else None),
+    )
+
+
+def show_tiles(tiles: Figure) -> None:
+    st.markdown(
+        "**What the model is told**",
+        help="Each row is a site and each tile a visit. This table of finds and blanks, the "
+        "detection histories, is all that the model sees.",
+    )
+    show(tiles)
+
+
+def show_ridge(ridge: Figure) -> None:
+    st.markdown(
+        "**Which answers fit the records**",
+        help="The likelihood ridge. Darker means a better fit, and the darkest patch is the 95% "
+        "confidence region. Along the dotted curve occupancy × detection is constant: with one "
+        "visit per site, every point on it fits equally well.",
+    )
+    show(ridge)
+
+
+def show_bias(curve: pd.DataFrame, lever: str, setting: Setting) -> None:
+    st.markdown(
+        f"**Average error, by {LEVERS[lever].title.lower()}**",
+        help="Bias is the estimate minus the truth in the cells analysed, averaged over many "
+        "seasons. The band shows how far more seasons could move that average. The dot is your "
+        "setting. This chart follows the slider that you moved last.",
+    )
+    show(curve_figure(curve, lever, BIAS, setting.value(lever)))

@@ -1,0 +1,95 @@
+"""The Lab's numbers, and the sentence that explains them."""
+
+from collections.abc import Mapping
+from html import escape
+from math import isnan
+
+import streamlit as st
+
+from occupancy_core.analysis.lab.experiment import Experiment
+from occupancy_core.analysis.lab.explanation import explain, in_points
+from occupancy_core.analysis.lab.season import AnalysedSeason
+from occupancy_core.charts import palette
+from occupancy_core.results import Estimate
+
+NO_NUMBER = "–"
+# Label, number, note and colour.
+Card = tuple[str, str, str, str]
+
+
+def _percent(share: float) -> str:
+    return NO_NUMBER if isnan(share) else f"{share:.1%}"
+
+
+def estimate_card(label: str, estimate: Estimate | None, colour: str) -> Card:
+    if estimate is None:
+        return label, NO_NUMBER, "cannot be estimated", colour
+    return (
+        label,
+        _percent(estimate.value),
+        f"likely {estimate.low:.1%} to {estimate.high:.1%}",
+        colour,
+    )
+
+
+def bias_card(label: str, bias: float, se: float, colour: str) -> Card:
+    if isnan(bias):
+        return label, NO_NUMBER, "no answer to average", colour
+    return label, in_points(bias), f"points, give or take {200 * se:.1f}", colour
+
+
+def season_cards(season: AnalysedSeason) -> list[Card]:
+    fit, truth = season.fit, season.truth
+    found = fit.detection.value if fit.detection else float("nan")
+    return [
+        (
+            f"Truth in the {fit.sites:,} cells",
+            _percent(truth.in_cells_analysed),
+            f"whole county: {truth.in_county:.1%}",
+            palette.TRUTH,
+        ),
+        ("Seen in", _percent(fit.share_seen), f"from {fit.visits:,} visits", palette.SEEN),
+        estimate_card("Plain estimate", fit.occupancy, palette.PLAIN),
+        (
+            "Detection per visit",
+            _percent(found),
+            f"truth per trip: {truth.detection_per_trip:.0%}",
+            palette.NEUTRAL,
+        ),
+    ]
+
+
+def show_cards(groups: Mapping[str, list[Card]], footer: str = "") -> None:
+    """One element in place of many metrics, which the browser redraws sooner."""
+    sections = "".join(
+        f'<section style="flex: {len(cards)} 1 {9 * len(cards)}rem"><p>{escape(heading)}</p><dl>'
+        + "".join(
+            f'<div style="border-color: {colour}"><dt>{escape(label)}</dt>'
+            f"<dd>{escape(number)}<small>{escape(note)}</small></dd></div>"
+            for label, number, note, colour in cards
+        )
+        + "</dl></section>"
+        for heading, cards in groups.items()
+    )
+    st.html(f'<div class="cards">{sections}</div>{footer}')
+
+
+def show_headline(
+    experiment: Experiment,
+    season: AnalysedSeason,
+    means: Mapping[str, float],
+    beside: tuple[Card, Card] | None = None,
+) -> None:
+    """`beside` holds the recommended estimate's cards: this season's, and its bias."""
+    luck = season_cards(season)
+    bias = [bias_card("Plain model's bias", means["bias"], means["bias_se"], palette.PLAIN)]
+    if beside:
+        luck.insert(3, beside[0])
+        bias.append(beside[1])
+    effect, cause = explain(experiment.setting, means)
+    if season.fit.problems and not isnan(means["bias"]):
+        cause += f" This season: {season.fit.problems[0]}"
+    show_cards(
+        {"This season, luck included": luck, f"Over {experiment.seasons} seasons": bias},
+        f'<p class="verdict"><b>{escape(effect)}</b> {escape(cause)}</p>',
+    )
