@@ -12,9 +12,12 @@ class Ledger:
         self._reasons: dict[str, int] = {}
 
     def set_aside(self, where: NDArray[np.bool_], reason: str) -> None:
-        if where.any():
+        self.set_aside_at(np.flatnonzero(where), reason)
+
+    def set_aside_at(self, positions: NDArray[np.intp], reason: str) -> None:
+        if len(positions):
             code = self._reasons.setdefault(reason, len(self._reasons) + 1)
-            self._codes[where & self.kept] = code
+            self._codes[positions[self._codes[positions] == 0]] = code
 
     @property
     def kept(self) -> NDArray[np.bool_]:
@@ -22,8 +25,8 @@ class Ledger:
 
     def to_frame(self) -> pd.DataFrame:
         lost = np.flatnonzero(self._codes)
-        reasons = np.array(["", *self._reasons], dtype=object)[self._codes[lost]]
-        return pd.DataFrame({"row": self._rows[lost], "reason": pd.array(reasons, dtype="str")})
+        reasons = pd.array(["", *self._reasons], dtype="str").take(self._codes[lost])
+        return pd.DataFrame({"row": self._rows[lost], "reason": reasons})
 
 
 def no_rows() -> pd.DataFrame:

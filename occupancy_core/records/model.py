@@ -22,7 +22,11 @@ CELL_SIZES_KM = (0.1, 1, 2, 5, 10, 20, 50, 100)
 
 @dataclass(frozen=True)
 class Origin:
-    """What the reader made of a file. `columns` maps roles to headers, `samples` shows values."""
+    """What the reader made of a file.
+
+    `columns` maps roles to headers, and `samples` headers to some values. Where several tables were
+    read, rows are numbered on through them: `parts` has each one's name and the number before it.
+    """
 
     format: str = "Simulated records"
     digest: str = ""
@@ -30,6 +34,9 @@ class Origin:
     columns: dict[str, str] = field(default_factory=dict)
     samples: dict[str, tuple[str, ...]] = field(default_factory=dict)
     notes: tuple[Problem, ...] = ()
+    parts: tuple[tuple[str, int], ...] = ()
+    companion: str | None = None
+    tables: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -189,3 +196,14 @@ def years_of(time: NDArray[np.datetime64]) -> NDArray[np.int16]:
 def _digest_of(table: pd.DataFrame) -> str:
     rows = pd.util.hash_pandas_object(table, index=False).to_numpy()
     return hashlib.sha256(repr(list(table.columns)).encode() + rows.tobytes()).hexdigest()
+
+
+def without_unused(values: pd.Categorical) -> pd.Categorical:
+    """`remove_unused_categories`, by counting rather than sorting."""
+    used = (
+        np.bincount(values.codes.astype(np.intp) + 1, minlength=len(values.categories) + 1)[1:] > 0
+    )
+    if used.all():
+        return values
+    codes = np.append(np.cumsum(used, dtype=np.int32) - 1, np.int32(-1))[values.codes]
+    return pd.Categorical.from_codes(codes, values.categories[used], validate=False)

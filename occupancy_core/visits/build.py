@@ -8,7 +8,13 @@ from numpy.typing import NDArray
 
 from occupancy_core.records.grid import cell_side_m
 from occupancy_core.records.ledger import Ledger
-from occupancy_core.records.model import SECONDS_PER_DAY, Records, is_timed, seconds_of
+from occupancy_core.records.model import (
+    SECONDS_PER_DAY,
+    Records,
+    is_timed,
+    seconds_of,
+    without_unused,
+)
 from occupancy_core.results import InputError
 from occupancy_core.visits.covariates import join_covariates
 from occupancy_core.visits.keys import pack, run_starts
@@ -53,7 +59,7 @@ def build_visits(
     if by_list and records.has_list_ids:
         window, who = _use_lists(rows, site, window, who)
     parts = [(site, len(sites)), (window, int(window.max(initial=0)) + 1), who]
-    grouped = by_group and records.has_groups and records.effort is None
+    grouped = by_group and records.has_groups
     if grouped:
         parts.append(_codes(rows["group"]))
 
@@ -155,7 +161,7 @@ def _cells(rows: pd.DataFrame, records: Records, side_m: int) -> tuple[NDArray, 
 
 
 def _named_sites(rows: pd.DataFrame) -> tuple[NDArray, pd.DataFrame]:
-    named = rows["site"].array.remove_unused_categories()
+    named = without_unused(rows["site"].array)
     return named.codes, _site_table(named.categories, np.nan, np.nan)
 
 

@@ -9,6 +9,9 @@ from occupancy_core.results import Problem
 if TYPE_CHECKING:
     from occupancy_core.visits.model import Visits
 
+# A few stray absence rows do not turn a download of sightings into a survey.
+_FEWEST_BLANKS = 0.05
+
 _WHOLE_GROUP = (
     "Download the records of its whole taxon group (all dragonflies, say) for the same area and "
     "years, or a file that also lists the searches that found nothing."
@@ -43,7 +46,8 @@ def for_species(table: pd.DataFrame, species: str, year: int | None) -> tuple[Pr
             f"No usable visit{when} could have listed {species}. Try another year or cell size."
         )
         return (Problem("no_visits", message, fatal=True),)
-    if table["y"].to_numpy().all() and not table["other_species"].to_numpy().any():
+    only_finds = table["y"].to_numpy().mean() > 1 - _FEWEST_BLANKS
+    if only_finds and not table["other_species"].to_numpy().any():
         message = (
             f"No other species of its group was recorded{when}, so the records cannot show where "
             f"people looked and did not find {species}. {_WHOLE_GROUP}"

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from occupancy_core.records.ledger import combine
-from occupancy_core.records.model import Records
+from occupancy_core.records.model import Records, without_unused
 from occupancy_core.results import InputError, Problem
 from occupancy_core.visits import declines
 from occupancy_core.visits.covariates import SiteCovariates
@@ -105,13 +105,12 @@ class Visits:
         y[mentions[present]] = 1
         stated = self.table["effort_stated"].to_numpy().copy()
         stated[mentions[~present]] = True
-        if not present.all():
-            # Whoever reports this species' absence would have reported either outcome.
-            stated |= self._by_recorders_of(mentions[~present]) & (y == 1)
         listed = self.table["species_listed"].to_numpy()
         keep = stated | (listed > 0)
         if "group" in self.table:
             keep &= (self.table["group"] == self._groups[name]).to_numpy()
+        if not present.all():
+            stated |= self._found_by_searching(y == 1, keep & (y == 0), mentions[~present])
         if year is not None:
             keep &= self.table["year"].to_numpy() == year
 
@@ -119,7 +118,7 @@ class Visits:
         shared = ("recorder", "year", "day_of_year", "start", "easting", "northing")
         site = self.table["site"].array[rows]
         columns = {
-            "site": site if keep.all() else site.remove_unused_categories(),
+            "site": site if keep.all() else without_unused(site),
             "y": y[rows],
             "other_species": (listed - y)[rows],
             **{column: self.table[column].array[rows] for column in shared},
@@ -130,9 +129,21 @@ class Visits:
             columns |= self.covariates.at_sites(site.codes)
         return pd.DataFrame(columns)
 
-    def _by_recorders_of(self, visits: NDArray[np.int32]) -> NDArray[np.bool_]:
-        recorders = self.table["recorder"].array.codes
-        return np.isin(recorders, recorders[visits])
+    def _found_by_searching(
+        self, found: NDArray[np.bool_], blank: NDArray[np.bool_], absences: NDArray[np.int32]
+    ) -> NDArray[np.bool_]:
+        """Finds that would have been absence rows otherwise.
+
+        They are the finds of recorders who mark most of their blank visits with one. If those
+        recorders made most of the finds, the whole file is a survey of presence and absence.
+        """
+        recorder = self.table["recorder"].array.codes.astype(np.intp) + 1
+        marked, blanks = (
+            np.bincount(recorder[visits], minlength=recorder.max() + 1)
+            for visits in (absences, blank)
+        )
+        searched = found & (2 * marked > blanks)[recorder]
+        return found if 2 * searched.sum() > found.sum() else searched
 
     @cached_property
     def _groups(self) -> dict[str, str]:

@@ -1,0 +1,247 @@
+"""Where each record was made, on one grid for the whole file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from occupancy_core.records import projections
+from occupancy_core.records.fields import numbers
+from occupancy_core.records.fields.statuses import is_obscured
+from occupancy_core.records.fields.text import Text, encode, is_blank
+from occupancy_core.records.grid import BRITISH, IRISH, NAMED_SITES, UNKNOWN_PLANE, Grid
+from occupancy_core.records.gridrefs import IRISH_OFFSET_M, parse_references
+from occupancy_core.results import InputError, Problem
+
+NO_PLACE = "No place"
+_OBSCURED_M = 30_000  # iNaturalist moves the point within a box 0.2 degrees wide.
+_SQUARE_SIDES_M = (100, 1000, 2000, 5000, 10_000, 50_000, 100_000)
+
+Floats = NDArray[np.float64]
+
+
+@dataclass
+class Places:
+    """Positions found so far, NaN where there is none yet, and the reasons for those gaps."""
+
+    easting: Floats
+    northing: Floats
+    square_m: NDArray[np.float32]
+    precision_m: NDArray[np.float32]
+    grid: Grid = NAMED_SITES
+    faults: list[tuple[NDArray[np.intp], str]] = field(default_factory=list)
+    notes: list[Problem] = field(default_factory=list)
+
+    @property
+    def unplaced(self) -> NDArray[np.bool_]:
+        return np.isnan(self.easting)
+
+    def fill(self, rows: NDArray[np.intp], east: Floats, north: Floats, grid: Grid) -> None:
+        """The first positions settle the grid; later ones are moved on to it."""
+        usable = ~np.isnan(east + north)
+        if not usable.any():
+            return
+        if self.grid == NAMED_SITES:
+            self.grid = grid
+        elif grid != self.grid:
+            east, north = self.grid.from_lonlat(*grid.to_lonlat(east, north))
+        lost = np.isnan(east + north)
+        self.faults.append((rows[usable & lost], f"Place is outside the {self.grid.label}"))
+        where = slice(None) if len(rows) == len(self.easting) else rows
+        self.easting[where], self.northing[where] = np.where(lost, np.nan, east), north
+
+
+def no_places(count: int) -> Places:
+    return Places(*np.full((2, count), np.nan), *np.zeros((2, count), dtype=np.float32))
+
+
+def read_places(columns: Mapping[str, Text], crs: str | None, hinted_crs: str | None) -> Places:
+    """Each row takes its grid reference, else its coordinates, else its coarse square."""
+    places = no_places(len(columns["species"]))
+    steps = (
+        lambda rest, rows: _from_references(places, rest.get("gridref"), rows),
+        lambda rest, rows: _from_coordinates(places, rest, rows, crs, hinted_crs),
+        lambda rest, rows: _from_references(places, rest.get("square"), rows),
+    )
+    roles = {"gridref", "square", "position", "easting", "northing", "latitude", "longitude", "crs"}
+    rest = {role: column for role, column in columns.items() if role in roles}
+    for step in steps:
+        unplaced = places.unplaced
+        if unplaced.all():
+            step(rest, np.arange(len(unplaced)))
+        elif unplaced.any():
+            mask = pa.array(unplaced)
+            step(
+                {role: column.filter(mask) for role, column in rest.items()},
+                np.flatnonzero(unplaced),
+            )
+
+    places.precision_m[:] = places.square_m
+    if "precision" in columns and (points := places.square_m == 0).any():
+        places.precision_m[points] = _precision_m(columns["precision"])[points]
+    if "obscured" in columns:
+        hidden = is_obscured(columns["obscured"])
+        places.precision_m[hidden] = np.maximum(places.precision_m[hidden], _OBSCURED_M)
+    return places
+
+
+def _precision_m(column: Text) -> Floats:
+    """Uncertainty as stated, except that half the diagonal of a usual square means that square."""
+    metres = np.clip(np.nan_to_num(numbers.read_metres(column)), 0, 4e7)
+    for side in _SQUARE_SIDES_M:
+        metres[np.abs(metres - side / np.sqrt(2)) < 1] = side
+    return metres
+
+
+def _from_references(places: Places, column: Text | None, rows: NDArray[np.intp]) -> None:
+    if column is None:
+        return
+    west, south, side_m = _parse_column(column)
+    unread = np.flatnonzero(np.isnan(side_m))
+    if len(unread):
+        written = unread[~is_blank(column.take(unread))]
+        places.faults.append((rows[written], "Grid reference is unreadable"))
+    east, north = west + side_m / 2, south + side_m / 2
+    if len(unread) < len(rows):
+        if np.nanmax(east) < 0 and places.grid != BRITISH:
+            places.fill(rows, east - IRISH_OFFSET_M[0], north - IRISH_OFFSET_M[1], IRISH)
+        else:
+            places.fill(rows, east, north, BRITISH)
+        places.square_m[rows] = np.nan_to_num(side_m)
+
+
+def _parse_column(column: Text) -> Floats:
+    """Each distinct reference once, unless finding the distinct ones is the slower part."""
+    head = column.slice(0, 200_000)
+    if len(pc.unique(head)) < 0.5 * len(head):
+        codes, values = encode(column)
+        return np.take(np.array(parse_references(values)), codes, axis=1)
+    return np.hstack([np.array(parse_references(chunk)) for chunk in column.chunks if len(chunk)])
+
+
+def _from_coordinates(
+    places: Places,
+    columns: Mapping[str, Text],
+    rows: NDArray[np.intp],
+    crs: str | None,
+    hinted_crs: str | None,
+) -> None:
+    if crs is None and "crs" in columns:
+        crs = projections.single_crs(columns["crs"])
+    stated = projections.grid_for(crs) if crs else None
+    degrees = None
+    if "latitude" in columns and "longitude" in columns:
+        degrees = tuple(numbers.read_degrees(columns[role]) for role in ("longitude", "latitude"))
+    elif "position" in columns:
+        degrees = numbers.read_positions(columns["position"])
+
+    if "easting" in columns and "northing" in columns:
+        axes = columns["easting"], columns["northing"]
+        if stated is None and _are_degrees(*axes):
+            degrees = degrees or tuple(map(numbers.read_degrees, axes))
+        else:
+            east, north = map(numbers.read_metres, axes)
+            grid = stated or _plane_of(places, east, north, degrees, hinted_crs)
+            if grid is not None:
+                _from_metres(places, rows, east, north, grid)
+    if degrees is not None and places.grid != UNKNOWN_PLANE:
+        left = places.unplaced[rows]
+        if left.any():
+            _from_degrees(places, rows[left], degrees[0][left], degrees[1][left], stated)
+
+
+def _are_degrees(x: Text, y: Text) -> bool:
+    step = max(len(x) // 1000, 1)
+    sample = np.abs(
+        [numbers.read_degrees(axis.take(np.arange(0, len(x), step))) for axis in (x, y)]
+    )
+    sample = sample[:, ~np.isnan(sample).any(axis=0)]
+    return (
+        bool(sample.size)
+        and np.mean(sample.max(axis=0) <= 180) > 0.9
+        and np.mean(sample.min(axis=0) <= 90) > 0.9
+    )
+
+
+def _plane_of(
+    places: Places, east: Floats, north: Floats, degrees: tuple | None, hinted_crs: str | None
+) -> Grid | None:
+    """The grid of eastings and northings that came with no word of one. None defers to degrees."""
+    filled = np.flatnonzero(~np.isnan(east + north))
+    if not len(filled):
+        return None
+    sample = filled[:: max(len(filled) // 1000, 1)]
+    x, y = east[sample], north[sample]
+    if hinted_crs and projections.covers(hinted_crs, x, y):
+        return projections.grid_for(hinted_crs)
+    if degrees is not None and not np.isnan(degrees[0][sample]).all():
+        for grid in (BRITISH, IRISH):
+            on_grid = grid.from_lonlat(degrees[0][sample], degrees[1][sample])
+            if np.mean(np.hypot(on_grid[0] - x, on_grid[1] - y) < 10_000) > 0.5:
+                return grid
+        return None
+    if places.grid != NAMED_SITES:
+        return places.grid
+    if max(np.abs(x).max(), np.abs(y).max()) < 1400 and (np.ptp(x) or np.ptp(y)):
+        raise InputError(
+            f"Eastings and northings such as {x[0]:g}, {y[0]:g} look like kilometres. "
+            "Give them in metres."
+        )
+    if np.mean((x >= 0) & (x < 700_000) & (y >= 0) & (y < 1_300_000)) > 0.9:
+        message = (
+            "Eastings and northings were taken to be on the British National Grid. If they are on "
+            "another, name its coordinate system; only cell names and maps depend on it."
+        )
+        places.notes.append(Problem("assumed_grid", message))
+        return BRITISH
+    message = (
+        "Name the coordinate system of the eastings and northings to get longitude and latitude."
+    )
+    places.notes.append(Problem("unknown_grid", message))
+    return UNKNOWN_PLANE
+
+
+def _from_metres(
+    places: Places, rows: NDArray[np.intp], east: Floats, north: Floats, grid: Grid
+) -> None:
+    zero = (east == 0) & (north == 0) & grid.has_lonlat
+    if grid.has_references:
+        outside = (east < 0) | (east >= 700_000) | (north < 0) | (north >= 1_300_000)
+    else:
+        outside = (np.abs(east) > 5e7) | (np.abs(north) > 5e7)
+    places.faults += [
+        (rows[zero], "Coordinates are 0, 0"),
+        (rows[outside], "Coordinates are out of range"),
+    ]
+    places.fill(rows, np.where(zero | outside, np.nan, east), north, grid)
+
+
+def _from_degrees(
+    places: Places, rows: NDArray[np.intp], longitude: Floats, latitude: Floats, stated: Grid | None
+) -> None:
+    if projections.are_swapped(longitude, latitude):
+        longitude, latitude = latitude, longitude
+        message = "The latitude and longitude columns were the wrong way round, and were swapped."
+        places.notes.append(Problem("swapped_coordinates", message))
+    faults = {
+        "Coordinates are 0, 0": (longitude == 0) & (latitude == 0),
+        "Latitude and longitude look swapped": projections.swapped_rows(longitude, latitude),
+        "Coordinates are out of range": (np.abs(latitude) > 90)
+        | (longitude < -180)
+        | (longitude > 360),
+    }
+    places.faults += [(rows[where], reason) for reason, where in faults.items()]
+    good = ~(np.logical_or.reduce(list(faults.values())) | np.isnan(longitude + latitude))
+    if not good.any():
+        return
+    rows, latitude = rows[good], latitude[good]
+    longitude = np.where(longitude > 180, longitude - 360, longitude)[good]
+    grid = places.grid
+    if grid == NAMED_SITES:
+        grid = stated or projections.local_grid(longitude, latitude)
+    east, north = projections.project(grid, longitude, latitude)
+    places.faults.append((rows[np.isnan(east)], f"Place is outside the {grid.label}"))
+    places.fill(rows, east, north, grid)

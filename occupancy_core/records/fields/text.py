@@ -1,0 +1,84 @@
+"""Columns of text, reduced to their distinct values."""
+
+from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import DTypeLike, NDArray
+
+from occupancy_core.records.downloads import ESCAPED_FORMULA
+
+Text = pa.ChunkedArray | pa.Array
+MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", "\\n", "nat"})
+
+_UNTIDY = r"""^[\s'"=]|\s$|\s\s|[^ -~]"""
+_TIDYING = (
+    (r"[\x{200b}\x{feff}\x{ad}]", ""),
+    (r"[\s\p{Z}]+", " "),
+    (r"^ | $", ""),
+    (r'^=?"([^"]*)"$', r"\1"),
+    (ESCAPED_FORMULA, r"\1"),
+    (r"^'(\d)", r"\1"),
+)
+
+
+class Distinct(NamedTuple):
+    """Row i holds `values[codes[i]]`."""
+
+    codes: NDArray[np.int32]
+    values: pa.Array
+
+    def apply(self, read: Callable[[str], Any], dtype: DTypeLike) -> NDArray:
+        return np.array([read(value) for value in self.values.to_pylist()], dtype)[self.codes]
+
+
+def encode(column: Text) -> Distinct:
+    encoded = pc.dictionary_encode(column)
+    chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
+    if not len(column):
+        return Distinct(np.empty(0, dtype=np.int32), pa.array([], pa.string()))
+    codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+    return Distinct(codes, chunks[-1].dictionary)
+
+
+def distinct(column: Text) -> Distinct:
+    """The values come without stray spaces or a spreadsheet's marks for text."""
+    codes, values = encode(column)
+    return Distinct(codes, tidy(values))
+
+
+def tidy(values: pa.Array) -> pa.Array:
+    untidy = pc.match_substring_regex(values, _UNTIDY)
+    if not pc.any(untidy).as_py():
+        return values
+    tidied = pc.utf8_normalize(values.filter(untidy), "NFC")
+    for pattern, replacement in _TIDYING:
+        tidied = pc.replace_substring_regex(tidied, pattern, replacement)
+    return pc.replace_with_mask(values, untidy, tidied)
+
+
+def categories(text: Distinct, missing: Collection[str] = MISSING) -> pd.Categorical:
+    """Sorted categories, in which letter case makes no difference: the commonest spelling wins."""
+    folded = encode(pc.utf8_lower(text.values))
+    spellings = encode(text.values)
+    rows = np.bincount(spellings.codes, np.bincount(text.codes, minlength=len(text.values)))
+    commonest = np.empty(len(folded.values), dtype=np.intp)
+    rarest_first = np.argsort(rows[spellings.codes][::-1], kind="stable")
+    commonest[folded.codes[::-1][rarest_first]] = len(text.values) - 1 - rarest_first
+
+    order = pc.sort_indices(folded.values).to_numpy()
+    is_missing = pc.is_in(folded.values, pa.array(missing, pa.string()))
+    order = order[~is_missing.to_numpy(zero_copy_only=False)[order]]
+    code = np.full(len(folded.values), -1, dtype=np.int32)
+    code[order] = np.arange(len(order))
+    names = pd.Index(pd.array(text.values.take(commonest[order]), dtype="str"))
+    return pd.Categorical.from_codes(code[folded.codes][text.codes], names, validate=False)
+
+
+def is_blank(column: Text) -> NDArray[np.bool_]:
+    return pc.equal(pc.binary_length(pc.utf8_trim_whitespace(column)), 0).to_numpy(
+        zero_copy_only=False
+    )
