@@ -28,9 +28,15 @@ _NEEDS = {
 class ColumnsError(InputError):
     """The columns could not be matched up. It carries what a form needs to ask about them."""
 
-    def __init__(self, message: str, columns: dict[str, str], samples: Samples) -> None:
-        super().__init__(message)
-        self.columns, self.samples = columns, samples
+    def __init__(self, cause: str, columns: dict[str, str], samples: Samples) -> None:
+        super().__init__(cause, columns, samples)
+        self.cause, self.columns, self.samples = cause, columns, samples
+
+    def __str__(self) -> str:
+        return (
+            f'{self.cause} Say which column holds what: columns={{"date": "When"}} in Python, '
+            "--column date=When on the command line."
+        )
 
 
 def known_headers(row: Sequence[str]) -> int:
@@ -139,8 +145,7 @@ def require_columns(name: str, columns: dict[str, str], samples: Samples) -> Non
     if missing := missing_from(columns):
         raise ColumnsError(
             f"{name} has no column that clearly holds {' or '.join(missing)}. Its columns are: "
-            f"{_listed(samples)}. It needs a header row and one row per record. Rename the column, "
-            "or say which it is (`columns` in Python, --column on the command line).",
+            f"{_listed(samples)}. It needs a header row and one row per record.",
             columns,
             samples,
         )

@@ -71,7 +71,7 @@ def read_records(source: sources.Source, reading: Reading | None = None, **optio
             + "".join(f", such as '{v[:40]}'" for v in samples[header][:1])
             for role, header in list(columns.items())[:4]
         )
-        message = f"No row of {name} can be used. {listed}. Check the columns. {used}."
+        message = f"No row of {name} can be used. {listed}. The columns read were {used}."
         raise ColumnsError(message, columns, samples)
     origin = Origin(
         format=export.name,
@@ -122,7 +122,7 @@ def _plan(tables: list[Table], reading: Reading) -> _Plan:
             columns.setdefault(role, f"{header} in {companion.name}")
     columns = correct_columns(columns, reading.columns, samples)
     if reading.named_sites and "site" not in columns:
-        raise ColumnsError("Named sites need a column of site names. Choose one.", columns, samples)
+        raise ColumnsError("Named sites need a column of site names.", columns, samples)
     require_columns(main.name, columns, samples)
     return _Plan(export, alike, companion, columns, samples, shown)
 

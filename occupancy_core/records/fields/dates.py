@@ -21,11 +21,17 @@ _ISO_RANGE_S = tuple(np.array(["1600", "2200"], "datetime64[s]").astype(np.int64
 
 
 class DateOrderError(InputError):
-    """Day and month cannot be told apart. `example` is a date that reads both ways."""
+    """Day and month cannot be told apart. `example` is a date to ask about."""
 
-    def __init__(self, message: str, example: str) -> None:
-        super().__init__(message)
-        self.example = example
+    def __init__(self, cause: str, example: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.example = cause, example
+
+    def __str__(self) -> str:
+        return (
+            f"{self.cause} Say which comes first: day_first=True or False in Python, "
+            "--day-first or --month-first on the command line."
+        )
 
 
 @dataclass
@@ -213,14 +219,9 @@ def _settle_order(
             firsts = np.array([(parse(text, order) or (0,))[0] for text in texts])[codes]
             if np.mean((firsts == parts.seconds // SECONDS_PER_DAY) & (parts.days == 1)) > 0.9:
                 return order
-    remedy = (
-        "Say which comes first: day_first=True or False in Python, --day-first or --month-first "
-        "on the command line."
-    )
     if only[True] and only[False]:
         cause = f"The dates mix day first ({only[True][0]}) with month first ({only[False][0]})."
-        raise DateOrderError(
-            f"{cause} Correct them if you can. {remedy}", [*either, *only[True]][0]
-        )
-    cause = f"Day and month cannot be told apart in dates such as {either[0]}."
-    raise DateOrderError(f"{cause} {remedy}", either[0])
+        raise DateOrderError(f"{cause} Correct them if you can.", [*either, *only[True]][0])
+    raise DateOrderError(
+        f"Day and month cannot be told apart in dates such as {either[0]}.", either[0]
+    )

@@ -1,0 +1,170 @@
+"""What a set of records covers: where, when, how long its lists are and who made them."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from occupancy_core.charts import palette
+from occupancy_core.charts.figure import Figure, Source
+from occupancy_core.records import Records
+from occupancy_core.visits import Visits, summary
+
+_SQUARES_ACROSS = 70
+_BLOCK_SIZES_KM = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
+_BARS = 10
+_LONGEST_LIST = 30
+
+
+def coverage(visits: Visits) -> alt.TopLevelMixin:
+    """Visits on a map, in squares large enough to see; for named sites, the most visited."""
+    if not visits.records.has_coordinates:
+        counts = visits.table["site"].value_counts().head(_BARS)
+        return _ranking(counts, "Most visited sites", "Visits", ",d").chart()
+    per_site = np.bincount(visits.table["site"].array.codes, minlength=len(visits.sites))
+    km = visits.sites[["easting", "northing"]] / 1000
+    least_km = max((km.max() - km.min()).max() / _SQUARES_ACROSS, visits.cell_km)
+    sizes = [visits.cell_km, *_BLOCK_SIZES_KM]
+    size = min((size for size in sizes if size >= least_km), default=1000)
+    corners = (km // size * size).assign(visits=per_site)
+    squares = corners.groupby(["easting", "northing"], as_index=False).sum()
+    east, north = squares["easting"] + size / 2, squares["northing"] + size / 2
+    squares["square"] = visits.records.grid.cell_names(east * 1000, north * 1000, size)
+    extent = (
+        squares["easting"].min(),
+        east.max() + size / 2,
+        squares["northing"].min(),
+        north.max() + size / 2,
+    )
+    # The design depends on the records, so it must stay out of the cache that figures share.
+    return Figure(_coverage_design, {"squares": squares}, (size, *map(float, extent))).chart()
+
+
+def _coverage_design(
+    source: Source, size_km: float, west: float, east: float, south: float, north: float
+) -> alt.Chart:
+    # Both axes take one scale, whatever the shape of the space that the chart is given.
+    km_per_pixel = f"1.05 * max({east - west} / max(width, 1), {north - south} / max(height, 1))"
+
+    def scale(middle: float, pixels: str) -> alt.Scale:
+        half = f"{km_per_pixel} * {pixels} / 2"
+        domain = alt.ExprRef(f"[{middle} - {half}, {middle} + {half}]")
+        return alt.Scale(domain=domain, nice=False, zero=False)
+
+    return (
+        source("squares")
+        .transform_calculate(east=f"datum.easting + {size_km}", north=f"datum.northing + {size_km}")
+        .mark_rect(aria=False)
+        .encode(
+            alt.X("easting:Q", title="Easting (km)", scale=scale((west + east) / 2, "width")).axis(
+                grid=False, tickCount=5, format="~f"
+            ),
+            alt.Y(
+                "northing:Q", title="Northing (km)", scale=scale((south + north) / 2, "height")
+            ).axis(grid=False, tickCount=5, format="~f"),
+            alt.X2("east:Q"),
+            alt.Y2("north:Q"),
+            alt.Color("visits:Q", title=["Visits per", f"{size_km:g} km square"])
+            .scale(type="log", scheme=palette.SEQUENTIAL_SCHEME)
+            .legend(format=",d", orient="right", gradientLength=140),
+            tooltip=[
+                alt.Tooltip("square:N", title="Square"),
+                alt.Tooltip("visits:Q", title="Visits", format=","),
+            ],
+        )
+        .properties(height=320, description="Map of the number of visits to each square")
+    )
+
+
+def records_over_time(records: Records) -> Figure:
+    """Records by year; by week if they span less than three years."""
+    table = records.table
+    dated = table["time"][table["days"] <= 7]
+    if records.years[-1] - records.years[0] >= 2 or len(dated) < len(table) / 2:
+        return _bars(table["year"].value_counts(), "Year", "Records", 320)
+    days = dated.to_numpy().astype("datetime64[D]")
+    # 1 January 1970 was a Thursday, and weeks start on Mondays.
+    mondays = days - (days.astype(np.int64) + 3) % 7
+    weeks = pd.Series(mondays.astype("datetime64[ms]")).value_counts().rename_axis("start")
+    bars = weeks.reset_index().assign(end=weeks.index + pd.Timedelta(days=6))
+    return Figure(_weeks_design, {"weeks": bars}, ())
+
+
+def _weeks_design(source: Source) -> alt.Chart:
+    return (
+        source("weeks")
+        .mark_rect(color=palette.PLAIN, aria=False)
+        .encode(
+            alt.X("start:T", title="Week").scale(type="utc").axis(format="%-d %b %Y", tickCount=4),
+            alt.X2("end:T"),
+            alt.Y("count:Q", title="Records"),
+            alt.Y2(datum=0),
+            tooltip=[
+                alt.Tooltip("utcyearmonthdate(start):T", title="Week from"),
+                alt.Tooltip("count:Q", title="Records", format=","),
+            ],
+        )
+        .properties(height=320, description="Records in each week")
+    )
+
+
+def list_lengths(visits: Visits) -> Figure:
+    counts = summary.list_lengths(visits)
+    longer = (
+        f" ({_LONGEST_LIST} includes longer lists)" if counts.index.max() > _LONGEST_LIST else ""
+    )
+    capped = counts.groupby(np.minimum(counts.index, _LONGEST_LIST)).sum()
+    return _bars(capped, f"Species recorded on the visit{longer}", "Visits", 240)
+
+
+def _bars(counts: pd.Series, x_title: str, y_title: str, height: int) -> Figure:
+    bars = pd.DataFrame({"value": counts.index.astype(int), "count": counts.to_numpy()})
+    return Figure(_bars_design, {"bars": bars}, (x_title, y_title, height))
+
+
+def _bars_design(source: Source, x_title: str, y_title: str, height: int) -> alt.Chart:
+    return (
+        source("bars")
+        .transform_calculate(low="datum.value - 0.42", high="datum.value + 0.42")
+        .mark_rect(color=palette.PLAIN, aria=False)
+        .encode(
+            alt.X("low:Q", title=x_title)
+            .scale(zero=False, nice=False)
+            .axis(format="d", tickMinStep=1, grid=False),
+            alt.X2("high:Q"),
+            alt.Y("count:Q", title=y_title).axis(tickMinStep=1, format=",d"),
+            alt.Y2(datum=0),
+            tooltip=[
+                alt.Tooltip("value:Q", title=x_title, format="d"),
+                alt.Tooltip("count:Q", title=y_title, format=","),
+            ],
+        )
+        .properties(height=height, description=f"{y_title} by {x_title.lower()}")
+    )
+
+
+def busiest_recorders(visits: Visits) -> Figure:
+    shares = summary.recorder_shares(visits).head(_BARS)
+    return _ranking(shares, "Busiest recorders", "Share of all visits", ".1~%")
+
+
+def _ranking(amounts: pd.Series, name_title: str, amount_title: str, number_format: str) -> Figure:
+    ranking = pd.DataFrame({"name": amounts.index.astype("str"), "amount": amounts.to_numpy()})
+    return Figure(_ranking_design, {"ranking": ranking}, (name_title, amount_title, number_format))
+
+
+def _ranking_design(
+    source: Source, name_title: str, amount_title: str, number_format: str
+) -> alt.Chart:
+    return (
+        source("ranking")
+        .mark_bar(color=palette.PLAIN, aria=False)
+        .encode(
+            alt.X("amount:Q", title=amount_title).axis(format=number_format, tickCount=5),
+            alt.Y("name:N", title=name_title).sort("-x").axis(labelLimit=130, labelOverlap=False),
+            tooltip=[
+                alt.Tooltip("name:N", title="Name"),
+                alt.Tooltip("amount:Q", title=amount_title, format=number_format),
+            ],
+        )
+        .properties(height=240, description=f"{name_title}: {amount_title.lower()}")
+    )

@@ -1,0 +1,150 @@
+"""What was understood of a file: the account that the Records page and `occupancy check` give."""
+
+import numpy as np
+import pandas as pd
+
+from occupancy_core.records.exports import ROLES
+from occupancy_core.records.ledger import combine, count_reasons
+from occupancy_core.records.model import Records
+from occupancy_core.results import Problem
+from occupancy_core.visits.model import Visits
+
+BUSIEST_RECORDERS = 5
+_RECENT_YEARS = 5
+
+
+def usual_species(records: Records) -> str:
+    """A species worth opening on: a simulation's target, or else the most recorded."""
+    counts = records.species_counts
+    return "Target species" if "Target species" in counts.index else str(counts.index[0])
+
+
+def usual_year(records: Records, species: str) -> int:
+    """The latest of the species' recent years that was recorded nearly as well as their best."""
+    table = records.table
+    dated = table["days"] == 1
+    of_species = table["species"] == species
+    years = table["year"][of_species & dated if (of_species & dated).any() else of_species]
+    counts = years.value_counts().sort_index().tail(_RECENT_YEARS)
+    return int(counts.index[counts >= 0.7 * counts.max()][-1])
+
+
+def column_table(records: Records) -> pd.DataFrame:
+    """Each role, the column that plays it and some of its values."""
+    origin = records.origin
+    rows = [
+        (spec.label, origin.columns[role], " | ".join(origin.samples[origin.columns[role]][:3]))
+        for role, spec in ROLES.items()
+        if role in origin.columns
+    ]
+    return pd.DataFrame(rows, columns=["Read as", "Column", "Sample values"])
+
+
+def set_aside_rows(visits: Visits) -> pd.DataFrame:
+    """Every row that is in no visit: its file, its number there, and why."""
+    records, lost = visits.records, visits.all_set_aside
+    names, offsets = map(np.array, zip(*(records.origin.parts or [(records.name, 0)]), strict=True))
+    part = np.searchsorted(offsets, lost["row"]) - 1
+    rows = pd.DataFrame(
+        {"file": names[part], "row": lost["row"] - offsets[part], "reason": lost["reason"]}
+    )
+    if records.origin.companion is None:
+        return rows
+    return pd.concat(
+        [rows, _lost_searches(visits).assign(file=records.origin.companion)], ignore_index=True
+    )
+
+
+def _lost_searches(visits: Visits) -> pd.DataFrame:
+    return combine(visits.records.effort_set_aside, visits.effort_set_aside)
+
+
+def list_lengths(visits: Visits) -> pd.Series:
+    """Numbers of visits, by the number of species recorded on them."""
+    return visits.table["species_listed"].value_counts().sort_index()
+
+
+def recorder_shares(visits: Visits) -> pd.Series:
+    """Each named recorder's share of all the visits, busiest first."""
+    counts = visits.table["recorder"].value_counts()
+    return counts[counts > 0] / len(visits.table)
+
+
+def describe_years(records: Records) -> str:
+    first, last = records.years[0], records.years[-1]
+    return str(first) if first == last else f"{first} to {last}"
+
+
+def describe_recorders(visits: Visits) -> str:
+    shares = recorder_shares(visits)
+    if shares.empty:
+        return "No recorders are named."
+    busiest = shares.head(BUSIEST_RECORDERS)
+    if len(shares) > len(busiest):
+        text = f"The busiest {len(busiest)} of {len(shares):,} recorders made {busiest.sum():.0%} of the visits."
+    else:
+        text = (
+            f"Recorders named: {len(shares)}. The busiest made {shares.iloc[0]:.0%} of the visits."
+        )
+    unnamed = 1 - shares.sum()
+    return f"{text} No recorder is named on {unnamed:.0%}." if unnamed >= 0.005 else text
+
+
+def describe_lists(visits: Visits) -> str:
+    lengths = visits.table["species_listed"]
+    return f"A typical visit lists {lengths.median():.0f} species; {(lengths == 1).mean():.0%} list just one."
+
+
+def findings(visits: Visits) -> list[Problem]:
+    """Whatever a reader should know about how the records were taken, the gravest first."""
+    records, table = visits.records, visits.records.table
+    notes = [*visits.problems, *records.origin.notes]
+    if records.origin.companion and records.effort is not None:
+        lost = _lost_searches(visits)
+        message = (
+            f"{records.origin.companion} gives the effort, including searches that found nothing. "
+            f"Rows used: {records.effort['row'].nunique() - len(visits.effort_set_aside):,}; "
+            f"set aside: {len(lost):,}."
+        )
+        notes.append(Problem("effort_file", message))
+    if "confirmed" in table and (unconfirmed := int((~table["confirmed"]).sum())):
+        message = (
+            f"Unconfirmed records are included: {unconfirmed:,} of {len(table):,}. "
+            "The verification filter leaves them out."
+        )
+        notes.append(Problem("unconfirmed", message))
+    if "group" in visits.table:
+        message = (
+            f"There are {table['group'].nunique()} taxon groups. Each species is analysed with the "
+            "visits that recorded its own group."
+        )
+        notes.append(Problem("taxon_groups", message))
+    return [*notes, *(visits.covariates.problems if visits.covariates else ())]
+
+
+def as_text(visits: Visits) -> str:
+    records = visits.records
+    sites = f"cells of {visits.cell_km:g} km" if records.has_coordinates else "named sites"
+    lines = [
+        f"{records.name}: {records.origin.format}",
+        f"Rows in the file: {records.rows_in_file:,}",
+        f"Used: {visits.records_used:,}",
+        f"Set aside: {len(visits.all_set_aside):,}",
+        *(f"  {rows:>9,}  {reason}" for reason, rows in count_reasons(visits.all_set_aside).values),
+        "",
+        "Columns",
+        *(
+            f"  {role}: {header} ({values[:70]})"
+            for role, header, values in column_table(records).values
+        ),
+        "",
+        f"Species: {len(visits.species):,} (most recorded: {', '.join(visits.species[:3])})",
+        f"Years: {describe_years(records)}",
+        f"Places: {records.grid.label}",
+        f"Visits: {len(visits.table):,} to {len(visits.sites):,} {sites}",
+    ]
+    if len(visits.table):
+        lines += [describe_lists(visits), describe_recorders(visits)]
+    if notes := findings(visits):
+        lines += ["", *(f"{'No estimate' if n.fatal else 'Note'}: {n.message}" for n in notes)]
+    return "\n".join(lines)
