@@ -1,0 +1,127 @@
+"""Detection learned only from sites where the species was found.
+
+The likelihood of each site's history is conditional on at least one detection, so it does not
+involve occupancy, and a recorder whose patch is empty cannot be taken for a poor recorder. It is
+concave in the logit of detection. Groups of effects are shrunk by spreads estimated from the data.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.linalg import lapack
+from scipy.special import logit
+
+from occupancy_core.models.logistic import Floats
+from occupancy_core.visits.keys import run_starts
+
+Indices = NDArray[np.intp]
+
+_INTERCEPT_SD = 2.5
+# Each group's spread is drawn towards this guess, with the weight of this many well-known effects.
+_GUESSED_SD = 0.5
+_GUESS_WEIGHT = 0.25
+_MOST_STEPS = 60
+_LONGEST_STEP = 2.0
+_TOLERANCE = 5e-3
+
+
+@dataclass(frozen=True)
+class Effects:
+    """The terms' coefficients followed by the recorders' effects, on the logit scale."""
+
+    values: Floats
+    covariance: Floats
+    information: Floats
+    group_sds: Floats
+
+
+class ConditionalLikelihood:
+    """Visits to sites with a detection, sorted by site and then recorder.
+
+    `recorder` runs from 0 to `recorders`; the last code means a visit with no effect of its own.
+    """
+
+    def __init__(
+        self, site: Indices, y: Indices, terms: Floats, recorder: Indices, recorders: int
+    ) -> None:
+        self.y, self.terms, self.recorder, self.recorders = y, terms, recorder, recorders
+        self._starts = run_starts(site)
+        visits, bounds = len(y), np.append(self._starts, len(y))
+        self._site = np.repeat(np.arange(len(self._starts)), np.diff(bounds))
+        shape = (recorders + 1, visits)
+        self._by_recorder = sparse.csc_array(
+            (np.ones(visits), recorder, np.arange(visits + 1)), shape
+        )
+        # A site's row holds one entry per visit; products add up those of the same recorder.
+        shape = (len(self._starts), recorders + 1)
+        self._shared = sparse.csr_array((np.ones(visits), recorder, bounds), shape)
+
+    def _logits(self, values: Floats) -> Floats:
+        count = self.terms.shape[1]
+        return self.terms @ values[:count] + np.append(values[count:], 0.0)[self.recorder]
+
+    def __call__(self, values: Floats) -> float:
+        logits = self._logits(values)
+        hazard = np.add.reduceat(np.log1p(np.exp(logits)), self._starts)
+        return float(self.y @ logits - (hazard + np.log(-np.expm1(-hazard))).sum())
+
+    def derivatives(self, values: Floats) -> tuple[Floats, Floats]:
+        """The gradient, and minus the Hessian."""
+        odds = np.exp(self._logits(values))
+        chance = odds / (1 + odds)
+        hazard = np.add.reduceat(np.log1p(odds), self._starts)
+        expected = chance / -np.expm1(-hazard)[self._site]
+        # Given a detection, a site's visits have covariance diag(weight) - outer(link, link).
+        weight, link = expected * (1 - chance), expected * np.exp(-hazard / 2)[self._site]
+        linked = np.add.reduceat(self.terms * link[:, None], self._starts)
+        spread = self.terms * weight[:, None] - linked[self._site] * link[:, None]
+        count, size = self.terms.shape[1], len(values)
+        gradient, information = np.empty(size), np.empty((size, size))
+        residual = self.y - expected
+        gradient[:count] = residual @ self.terms
+        information[:count, :count] = self.terms.T @ spread
+        if self.recorders:
+            gradient[count:] = np.bincount(self.recorder, residual)[: self.recorders]
+            information[count:, :count] = (self._by_recorder @ spread)[:-1]
+            information[:count, count:] = information[count:, :count].T
+            self._shared.data[:] = link
+            own = np.diag(np.bincount(self.recorder, weight)[: self.recorders])
+            information[count:, count:] = own - (self._shared.T @ self._shared).toarray()[:-1, :-1]
+        return gradient, information
+
+
+def fit_effects(
+    likelihood: ConditionalLikelihood, known_sds: Sequence[float], group_sizes: Sequence[int]
+) -> Effects:
+    """Newton's method, updating the groups' spreads between steps (MacKay's fixed point).
+
+    The effects are the intercept, then those with a known prior sd, then each group in turn.
+    """
+    known, groups = np.array([_INTERCEPT_SD, *known_sds]), len(group_sizes)
+    group = np.repeat(np.arange(groups), np.array(group_sizes, dtype=np.intp))
+    values, sds = np.zeros(len(known) + len(group)), np.full(groups, _GUESSED_SD)
+    values[0] = logit(np.clip(likelihood.y.mean(), 0.05, 0.95)) - 0.5
+    height = likelihood(values)
+    for _ in range(_MOST_STEPS):
+        precision = np.append(known, sds[group]) ** -2
+        gradient, information = likelihood.derivatives(values)
+        information.flat[:: len(values) + 1] += precision
+        root = lapack.dtrtri(lapack.dpotrf(information, lower=True)[0], lower=True)[0]
+        step = root.T @ (root @ (gradient - precision * values))
+        step /= max(1.0, np.abs(step).max() / _LONGEST_STEP)
+        floor = height - precision @ values**2 / 2 - 1e-6
+        while (height := likelihood(values + step)) - precision @ (values + step) ** 2 / 2 < floor:
+            step /= 2
+        values = values + step
+        learned = 1 - (root**2).sum(axis=0) * precision
+        evidence, squares = (
+            np.bincount(group, part[len(known) :], groups) for part in (learned, values**2)
+        )
+        previous = sds
+        sds = np.sqrt((squares + _GUESS_WEIGHT * _GUESSED_SD**2) / (evidence + _GUESS_WEIGHT))
+        if np.abs(np.append(step, sds - previous)).max() < _TOLERANCE:
+            break
+    return Effects(values, root.T @ root, information.diagonal().copy(), sds)
