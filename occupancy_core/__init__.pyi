@@ -16,6 +16,7 @@ from .results import InputError as InputError
 from .results import Problem as Problem
 from .simulation.county import simulate_season as simulate_season
 from .simulation.scenario import Scenario as Scenario
+from .simulation.scheme import simulate_scheme as simulate_scheme
 from .visits import Visits as Visits
 from .visits import build_visits as build_visits
 from .visits import wide_histories as wide_histories

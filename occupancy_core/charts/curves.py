@@ -6,6 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
+from occupancy_core.analysis.lab import levers
 from occupancy_core.charts import palette
 from occupancy_core.charts.figure import Figure, Source
 
@@ -38,7 +39,7 @@ def _plain(column: str) -> Line:
 
 BIAS = Panel(
     "Bias (percentage points)",
-    "+~g",
+    "+~f",
     (_plain("bias"), Line("no_bias", "Truth", palette.TRUTH, dashed=True)),
     least_range=(-3, 3),
     unit=100,
@@ -52,6 +53,9 @@ OCCUPANCY = Panel(
         Line("county_truth", "Truth, county", palette.NEUTRAL, dashed=True),
     ),
 )
+SEEN_AND_ESTIMATED = Panel(
+    "Share of cells", ".1~%", (*OCCUPANCY.lines, Line("share_seen", "Seen", palette.SEEN))
+)
 DETECTION = Panel(
     "Detection per visit",
     ".1~%",
@@ -63,7 +67,7 @@ DETECTION = Panel(
 )
 VISITS_PER_TRIP = Panel(
     "Visits per real trip",
-    "~g",
+    "~f",
     (
         Line("visits_per_trip", "Measured", palette.PLAIN),
         Line("one_per_trip", "One for one", palette.TRUTH, dashed=True),
@@ -90,12 +94,11 @@ _LEVER_AXES = {
     "cell_km": alt.X("value:Q", title="Cell size (km)")
     .scale(zero=False, nice=False, padding=8)
     .axis(tickMinStep=1, format="d"),
-    "loyalty": alt.X("value:Q", title="Recorder loyalty")
+} | {
+    lever.name: alt.X("value:Q", title=lever.title)
     .scale(domain=[0, 1], padding=8, nice=False)
-    .axis(format="%", tickCount=5),
-    "reporting_rate": alt.X("value:Q", title="Reporting rate")
-    .scale(domain=[0, 1], padding=8, nice=False)
-    .axis(format="%", tickCount=5),
+    .axis(format="%", tickCount=5)
+    for lever in (levers.LEVERS["loyalty"], levers.LEVERS["reporting_rate"], levers.DETECTION)
 }
 
 

@@ -23,7 +23,7 @@ def _design(source: Source, title: str, cases: tuple[str, ...]) -> alt.LayerChar
         .mark_boxplot(size=36, color=palette.PLAIN, rule={"color": palette.NEUTRAL})
         .encode(
             alt.X("case:N", title="Recorders").scale(domain=cases).axis(labelAngle=0),
-            alt.Y("error:Q", title=f"{title} minus truth (points)").axis(format="+~g"),
+            alt.Y("error:Q", title=f"{title} minus truth (points)").axis(format="+~f"),
         )
     )
     zero = (

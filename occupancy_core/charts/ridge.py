@@ -93,7 +93,7 @@ def ridge_design(source: Source, with_truth: bool) -> alt.LayerChart:
     ]
     keys = list(_KEYS)[: 2 + with_truth]
     colours, shapes = zip(*(_KEYS[key] for key in keys), strict=True)
-    legend = alt.Legend(title=None, symbolSize=110)
+    legend = alt.Legend(title=None, symbolSize=110, symbolStrokeWidth=1)
     surface = (
         source("contours")
         .mark_line(fill=palette.PLAIN, strokeWidth=0, aria=False)

@@ -1,4 +1,4 @@
-"""The four levers, their stops and their labels."""
+"""The levers, their stops and their labels."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -46,6 +46,12 @@ def _windows(setting: Setting) -> tuple[float, ...]:
     return (*(hours for hours in _WINDOWS_HOURS if hours < season), season)
 
 
+DETECTION = Lever(
+    "detection",
+    "Detection",
+    "The chance that a trip to an occupied square finds the species.",
+    lambda _: (0.1, 0.15, 0.25, 0.35, 0.5, 0.7, 0.9),
+)
 LEVERS = {
     lever.name: lever
     for lever in (

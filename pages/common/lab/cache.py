@@ -8,7 +8,7 @@ from functools import lru_cache
 import pandas as pd
 
 from occupancy_core.analysis.lab.experiment import Experiment
-from occupancy_core.analysis.lab.levers import LEVERS
+from occupancy_core.analysis.lab.levers import DETECTION, LEVERS
 from occupancy_core.analysis.lab.season import AnalysedSeason
 from occupancy_core.analysis.sweeps import Setting, replicate, summarise
 from occupancy_core.simulation.county import simulate_season
@@ -41,7 +41,8 @@ def means_of(experiment: Experiment, settings: list[Setting]) -> list[dict[str, 
 
 def along(experiment: Experiment, lever: str) -> list[Setting]:
     setting = experiment.setting
-    return [setting.moved(lever, value) for value in LEVERS[lever].curve_values(setting)]
+    values = (LEVERS | {DETECTION.name: DETECTION})[lever].curve_values(setting)
+    return [setting.moved(lever, value) for value in values]
 
 
 def curve(experiment: Experiment, lever: str) -> pd.DataFrame:

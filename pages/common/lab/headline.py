@@ -38,24 +38,28 @@ def bias_card(label: str, bias: float, se: float, colour: str) -> Card:
     return label, in_points(bias), f"points, give or take {200 * se:.1f}", colour
 
 
-def season_cards(season: AnalysedSeason) -> list[Card]:
+def season_cards(season: AnalysedSeason, with_truth: bool = True) -> list[Card]:
     fit, truth = season.fit, season.truth
-    found = fit.detection.value if fit.detection else float("nan")
+    in_cells, in_county, per_trip = (
+        (
+            _percent(truth.in_cells_analysed),
+            f"{truth.in_county:.1%}",
+            f"{truth.detection_per_trip:.0%}",
+        )
+        if with_truth
+        else ("?", "?", "?")
+    )
+    detection = _percent(fit.detection.value) if fit.detection else NO_NUMBER
     return [
         (
             f"Truth in the {fit.sites:,} cells",
-            _percent(truth.in_cells_analysed),
-            f"whole county: {truth.in_county:.1%}",
+            in_cells,
+            f"whole county: {in_county}",
             palette.TRUTH,
         ),
         ("Seen in", _percent(fit.share_seen), f"from {fit.visits:,} visits", palette.SEEN),
         estimate_card("Plain estimate", fit.occupancy, palette.PLAIN),
-        (
-            "Detection per visit",
-            _percent(found),
-            f"truth per trip: {truth.detection_per_trip:.0%}",
-            palette.NEUTRAL,
-        ),
+        ("Detection per visit", detection, f"truth per trip: {per_trip}", palette.NEUTRAL),
     ]
 
 

@@ -1,0 +1,6 @@
+import time
+
+
+def halfway(progress):
+    progress(0.5)
+    time.sleep(600)
