@@ -1,0 +1,126 @@
+"""Occupancy by year beside the raw share, and the recording effort behind both."""
+
+import altair as alt
+import pandas as pd
+
+from occupancy_core.charts import palette
+from occupancy_core.charts.figure import Figure, Source
+
+_LINES = {
+    "occupancy": ("Estimated to occupy", palette.RECOMMENDED, [1, 0]),
+    "seen": ("Seen in (raw share)", palette.SEEN, [2, 3]),
+    "truth": ("Truth", palette.TRUTH, [6, 4]),
+}
+
+
+def trend_chart(
+    by_year: pd.DataFrame, truth: pd.Series | None = None, period: tuple[int, int] | None = None
+) -> alt.TopLevelMixin:
+    """Draw `Trend.by_year`. `truth` is indexed by year, and `period` rings the years compared."""
+    return trend_figure(by_year, truth, period).chart()
+
+
+def trend_figure(
+    by_year: pd.DataFrame, truth: pd.Series | None = None, period: tuple[int, int] | None = None
+) -> Figure:
+    if truth is not None:
+        by_year = by_year.assign(truth=by_year["year"].map(truth))
+    columns = tuple(name for name in _LINES if name in by_year and by_year[name].notna().any())
+    lines = [
+        pd.DataFrame({"year": by_year["year"], "share": by_year[name], "line": _LINES[name][0]})
+        for name in columns or ["seen"]
+    ]
+    tables = {
+        "lines": _in_stretches(pd.concat(lines), "share"),
+        "ranges": _in_stretches(by_year[["year", "occupancy", "low", "high"]], "occupancy"),
+        "ends": by_year.loc[by_year["year"].isin(period or ()), ["year", "occupancy"]],
+    }
+    return Figure(_trend_design, tables, (columns,))
+
+
+def _in_stretches(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Number the runs between missing values, so that no line is drawn across a gap."""
+    missing = table[column].isna().to_numpy()
+    return table.assign(stretch=missing.cumsum())[~missing]
+
+
+def _year_axis(column: str = "year", padding: int = 14) -> alt.X:
+    return (
+        alt.X(f"{column}:Q", title="Year")
+        .scale(zero=False, nice=False, padding=padding)
+        .axis(format="d", tickMinStep=1, grid=False, labelSeparation=8)
+    )
+
+
+def _trend_design(source: Source, columns: tuple[str, ...]) -> alt.LayerChart:
+    labels, colours, dashes = ([_LINES[name][part] for name in columns] for part in range(3))
+    legend = alt.Legend(symbolType="stroke", symbolSize=200, columns=2)
+    colour = alt.Scale(domain=labels, range=colours)
+
+    def height(column: str) -> alt.Y:
+        return alt.Y(f"{column}:Q", title="Share of places").axis(format="~%", tickCount=6)
+
+    ranges = source("ranges").encode(
+        _year_axis(), height("low"), alt.Y2("high:Q"), detail="stretch:N"
+    )
+    lines = source("lines").encode(_year_axis(), height("share"), detail="stretch:N")
+    estimate_tip = [
+        alt.Tooltip(f"{column}:Q", title=title, format="d" if column == "year" else ".1%")
+        for column, title in [
+            ("year", "Year"),
+            ("occupancy", "Estimate"),
+            ("low", "From"),
+            ("high", "To"),
+        ]
+    ]
+    line_tip = [
+        estimate_tip[0],
+        alt.Tooltip("line:N", title="Line"),
+        alt.Tooltip("share:Q", title="Share", format=".1%"),
+    ]
+    return alt.layer(
+        ranges.mark_area(color=palette.RECOMMENDED, opacity=0.16, aria=False),
+        # A year between two gaps has no band, so every year has its own bar too.
+        ranges.mark_rule(color=palette.RECOMMENDED, opacity=0.35, strokeWidth=2).encode(
+            tooltip=estimate_tip
+        ),
+        lines.mark_line(strokeWidth=2).encode(
+            stroke=alt.Stroke("line:N", scale=colour, legend=legend),
+            strokeDash=alt.StrokeDash("line:N", legend=legend).scale(domain=labels, range=dashes),
+        ),
+        lines.mark_point(size=32, opacity=1, filled=True).encode(
+            fill=alt.Fill("line:N", scale=colour, legend=None), tooltip=line_tip
+        ),
+        source("ends")
+        .mark_point(size=170, color=palette.RECOMMENDED, aria=False)
+        .encode(_year_axis(), height("occupancy")),
+    ).properties(height=340, description="Estimated occupancy and the raw share seen, by year")
+
+
+def effort_chart(by_year: pd.DataFrame) -> alt.TopLevelMixin:
+    """Visits in each year."""
+    return effort_figure(by_year).chart()
+
+
+def effort_figure(by_year: pd.DataFrame) -> Figure:
+    return Figure(_effort_design, {"effort": by_year[["year", "visits", "cells"]]})
+
+
+def _effort_design(source: Source) -> alt.Chart:
+    return (
+        source("effort")
+        .transform_calculate(start="datum.year - 0.35", end="datum.year + 0.35")
+        .mark_bar(color=palette.NEUTRAL, opacity=0.7)
+        .encode(
+            _year_axis("start", padding=0),
+            alt.X2("end:Q"),
+            alt.Y("visits:Q", title="Visits").axis(tickCount=3),
+            alt.Y2(datum=0),
+            tooltip=[
+                alt.Tooltip("year:Q", title="Year", format="d"),
+                alt.Tooltip("visits:Q", title="Visits", format=","),
+                alt.Tooltip("cells:Q", title="Places recorded", format=","),
+            ],
+        )
+        .properties(height=150, description="Visits by year")
+    )
