@@ -166,6 +166,6 @@ def _look_like_dates(values: Sequence[str]) -> bool:
 
 def _look_like_references(values: Sequence[str]) -> bool:
     # Codes such as A12 and SP01 could be squares too, so ask for more digits than that.
-    sides = parse_references(pa.array(values, pa.string())).side_m
+    sides = parse_references(pa.array(values, pa.string()))[2]
     coded = all(value.strip()[1:].isdecimal() and value.strip()[1] == "0" for value in values)
     return bool(np.mean(sides < 10_000) > 0.6) and not coded

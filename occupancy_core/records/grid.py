@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike, NDArray
 from occupancy_core.records.gridrefs import (
     CHANNEL_OFFSET_M,
     IRISH_OFFSET_M,
-    Squares,
-    format_reference,
+    format_references,
+    spell,
     parse_references,
 )
 from occupancy_core.results import InputError
@@ -36,6 +36,14 @@ _BRITAIN = [
     *[(-7, 49.8), (-2, 49.95), (1.1, 50.6), (1.55, 51.05), (2.4, 52), (2.4, 57), (0.5, 61.1)],
     *[(-8.9, 61.1), (-8.9, 56), (-7, 55)],
 ]
+
+
+class Squares(NamedTuple):
+    """South-west corners and sides in metres; NaN where a name is unreadable."""
+
+    easting: NDArray[np.float64]
+    northing: NDArray[np.float64]
+    side_m: NDArray[np.float64]
 
 
 @lru_cache(maxsize=16)
@@ -83,22 +91,27 @@ class Grid:
     def cell_names(self, easting: ArrayLike, northing: ArrayLike, cell_km: float) -> list[str]:
         """The cell that holds each point: `SP4445`, `SP44M`, `SP4443 (3 km)` or `1kmE4521N3710`."""
         side = cell_side_m(cell_km)
-        wests, souths = (
-            (np.floor(_floats(values) / side).astype(np.int64) * side).tolist()
+        west, south = (
+            np.floor(_floats(values) / side).astype(np.int64) * side
             for values in (easting, northing)
         )
-        return [self._cell_name(*corner, side) for corner in zip(wests, souths, strict=True)]
-
-    def _cell_name(self, west: int, south: int, side_m: int) -> str:
+        names = np.full(len(west), "", dtype=object)
         if self.has_references:
             east_offset, north_offset = self._reference_offset_m
-            corner = west + east_offset, south + north_offset
-            if reference := format_reference(*corner, side_m):
-                return reference
-            step = next(step for step in (1000, 100, 10, 1) if side_m % step == 0)
-            if reference := format_reference(*corner, step):
-                return f"{reference} ({side_m / 1000:g} km)"
-        return f"{side_m / 1000:g}kmE{west / 1000:.9g}N{south / 1000:.9g}"
+            step = next(step for step in (1000, 100, 10, 1) if side % step == 0)
+            for square in (side, step):
+                left = np.flatnonzero(names == "")
+                found = format_references(
+                    west[left] + east_offset, south[left] + north_offset, square
+                )
+                size = "" if square == side else f" ({side / 1000:g} km)"
+                names[left] = np.where(found == "", "", found + size) if size else found
+                if len(left) == np.count_nonzero(found != ""):
+                    return names.tolist()
+        left = np.flatnonzero(names == "")
+        names[left] = spell(west[left], lambda metres: f"{side / 1000:g}kmE{metres / 1000:.9g}")
+        names[left] += spell(south[left], lambda metres: f"N{metres / 1000:.9g}")
+        return names.tolist()
 
     def parse_cells(self, names: Iterable[str]) -> Squares:
         """The squares that cell names or grid references stand for; NaN where unreadable."""

@@ -4,9 +4,11 @@ The three grids share one plane: the British grid as it is, with the other two a
 negative coordinates. Their offsets are whole 100 km squares, so cells keep their own grid's lines.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import product
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -19,14 +21,6 @@ _TETRADS = "ABCDEFGHIJKLMNPQRSTUVWXYZ"
 _QUADRANTS = ("SW", "NW", "SE", "NE")
 _DIGITS = {100_000: 0, 10_000: 1, 1000: 2, 100: 3, 10: 4, 1: 5}
 _LONGEST = 12
-
-
-class Squares(NamedTuple):
-    """South-west corners and sides in metres; NaN where a name is unreadable."""
-
-    easting: NDArray[np.float64]
-    northing: NDArray[np.float64]
-    side_m: NDArray[np.float64]
 
 
 def _lettered_squares() -> dict[tuple[int, int], str]:
@@ -45,11 +39,11 @@ def _lettered_squares() -> dict[tuple[int, int], str]:
 
 
 def _corner_table(corners: dict[str, tuple[int, int]]) -> NDArray[np.float32]:
-    """Corners looked up by two character codes. A space stands for no second letter."""
-    table = np.full((128, 128, 2), np.nan, dtype=np.float32)
+    """Eastings and northings, looked up by the `_pair` of one or two letters in either case."""
+    table = np.full((2, 256 * 256), np.nan, dtype=np.float32)
     for letters, corner in corners.items():
-        first, second = letters.ljust(2).encode()
-        table[first, second] = corner
+        for first, second in product(*({c, c.lower()} for c in letters.ljust(2, "\0"))):
+            table[:, ord(first) * 256 + ord(second)] = corner
     return table
 
 
@@ -67,69 +61,85 @@ _SUFFIX_CORNERS = _corner_table(
 )
 
 
-def parse_references(references: pa.Array) -> Squares:
-    """Read references of any precision, in any letter case and spacing."""
-    characters, lengths = _as_characters(references)
-    is_letter = characters >= ord("A")
-    prefix_lengths = 1 + is_letter[:, 1].astype(np.int8)
-    corner = _PREFIX_CORNERS[characters[:, 0], np.where(is_letter[:, 1], characters[:, 1], 32)]
-    side_m = np.full(len(lengths), np.nan)
-    ends_in_letter = is_letter[np.arange(len(lengths)), lengths - 1] & (lengths > 2)
+def parse_references(references: pa.Array) -> NDArray[np.float32]:
+    """Rows of corner eastings, corner northings and sides, for any letter case and spacing."""
+    squares = _parse_unspaced(references)
+    unread = np.flatnonzero(np.isnan(squares[2]))
+    if len(unread):
+        # Halves of unequal length, as in "SU 12 3456", must not be closed up into a wrong square.
+        text = references.take(unread)
+        halves = pc.extract_regex(text, r"(?P<east>\d+)\D+(?P<north>\d+)")
+        even = pc.equal(*(pc.binary_length(half) for half in halves.flatten())).fill_null(True)
+        closed_up = pc.replace_substring_regex(text, r"[\s\p{Z}\x{200b}\x{feff}\"'=]+", "")
+        squares[:, unread] = _parse_unspaced(pc.if_else(even, closed_up, ""))
+    return squares
+
+
+def _parse_unspaced(references: pa.Array) -> NDArray[np.float32]:
+    squares = np.full((3, len(references)), np.nan, dtype=np.float32)
+    _, offsets, text = references.buffers()
+    if not text or not len(references):
+        return squares
+    bounds = np.frombuffer(offsets, np.int32, len(references) + 1, 4 * references.offset)
+    characters, starts = np.frombuffer(text, np.uint8), bounds[:-1].astype(np.intp)
+    lengths = np.minimum(np.diff(bounds), _LONGEST + 1).astype(np.uint8)
+    two_letters = (characters.take(starts + 1, mode="clip") > ord("9")) & (lengths > 1)
+    suffixed = (characters.take(bounds[1:] - 1, mode="clip") > ord("9")) & (lengths > 2)
     # References of one shape have their digits in the same places.
-    shapes = (lengths * 2 + prefix_lengths - 1) * 2 + ends_in_letter
-    for shape in np.flatnonzero(np.bincount(shapes)):
-        rows = np.flatnonzero(shapes == shape)
-        body = characters[rows, prefix_lengths[rows[0]] : lengths[rows[0]]]
-        offset, side = _within_square(body, has_suffix=bool(shape % 2))
-        corner[rows] += offset
-        side_m[rows] = side
-    side_m[np.isnan(corner[:, 0])] = np.nan
-    return Squares(corner[:, 0].astype(float), corner[:, 1].astype(float), side_m)
+    shapes = (lengths * 2 + two_letters) * 2 + suffixed
+    for shape in np.flatnonzero(np.bincount(shapes)).tolist():
+        length, prefix, has_suffix = shape // 4, 1 + shape // 2 % 2, bool(shape % 2)
+        if length - prefix in ((3, 4) if has_suffix else (0, 2, 4, 6, 8, 10)):
+            rows = np.flatnonzero(shapes == shape)
+            first = starts[rows]
+            places = [characters[place:].take(first) for place in range(length)]
+            where = slice(None) if len(rows) == len(starts) else rows
+            squares[:2, where], squares[2, where] = _read_shape(places, prefix, has_suffix)
+    np.copyto(squares, np.nan, where=np.isnan(squares[0]))
+    return squares
 
 
-def _as_characters(references: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int32]]:
-    """Upper-case codes padded with spaces, one row per reference, and the lengths."""
-    text = pc.ascii_upper(references.cast(pa.string()).fill_null(""))
-    spaced = pc.invert(pc.ascii_is_alnum(text))
-    if pc.any(spaced).as_py():
-        closed_up = pc.replace_substring_regex(text.filter(spaced), r"[\s\p{Z}]+", "")
-        text = pc.replace_with_mask(text, spaced, closed_up)
-    plausible = pc.and_(pc.ascii_is_alnum(text), pc.less_equal(pc.binary_length(text), _LONGEST))
-    text = pc.if_else(plausible, text, "?")
-    padded = pc.ascii_rpad(text, _LONGEST).buffers()[2] or b""
-    characters = np.frombuffer(padded, np.uint8, len(text) * _LONGEST).reshape(-1, _LONGEST)
-    return characters, pc.binary_length(text).to_numpy()
-
-
-def _within_square(body: NDArray[np.uint8], has_suffix: bool) -> tuple[NDArray[np.float32], float]:
-    """The offset from the 100 km square's corner, and the side, for what follows the letters."""
-    count, width = body.shape
-    if width not in ((3, 4) if has_suffix else (0, 2, 4, 6, 8, 10)):
-        return np.full((count, 2), np.nan, dtype=np.float32), np.nan
-    half = 1 if has_suffix else width // 2
-    digits = body[:, : 2 * half] - np.uint8(ord("0"))
-    place_values = (10.0 ** np.arange(4, 4 - half, -1)).astype(np.float32)
-    offset = np.stack([digits[:, :half] @ place_values, digits[:, half:] @ place_values], axis=1)
-    offset[np.flatnonzero(digits > 9) // max(2 * half, 1)] = np.nan
+def _read_shape(
+    places: list[NDArray[np.uint8]], prefix: int, has_suffix: bool
+) -> tuple[NDArray[np.float32], int]:
+    """Corners and their side, from the characters at each place in the references."""
+    corner = _PREFIX_CORNERS.take(_pair(places[:prefix]), axis=1)
+    half = 1 if has_suffix else (len(places) - prefix) // 2
+    for i, characters in enumerate(places[prefix : prefix + 2 * half]):
+        digit = characters - np.uint8(ord("0"))
+        corner[i // half] += digit * np.float32(10 ** (4 - i % half))
+        corner[0, digit > 9] = np.nan
     if not has_suffix:
-        return offset, 10.0 ** (5 - half)
-    if width == 3:
-        return offset + _SUFFIX_CORNERS[body[:, 2], 32], 2000
-    return offset + _SUFFIX_CORNERS[body[:, 2], body[:, 3]], 5000
+        return corner, 10 ** (5 - half)
+    suffix = places[prefix + 2 :]
+    return corner + _SUFFIX_CORNERS.take(_pair(suffix), axis=1), 2000 if len(suffix) == 1 else 5000
 
 
-def format_reference(easting: int, northing: int, side_m: int) -> str | None:
-    """The reference of the square with this south-west corner, if it has one."""
-    prefix = _PREFIXES.get((easting // 100_000, northing // 100_000))
-    if prefix is None:
-        return None
-    east, north = easting % 100_000, northing % 100_000
-    if side_m in _DIGITS:
-        digits = _DIGITS[side_m]
-        return prefix + str(100_000 + east)[1 : 1 + digits] + str(100_000 + north)[1 : 1 + digits]
-    hectad = f"{prefix}{east // 10_000}{north // 10_000}"
-    if side_m == 2000:
-        return hectad + _TETRADS[east % 10_000 // 2000 * 5 + north % 10_000 // 2000]
-    if side_m == 5000:
-        return hectad + _QUADRANTS[east % 10_000 // 5000 * 2 + north % 10_000 // 5000]
-    return None
+def _pair(letters: list[NDArray[np.uint8]]) -> NDArray[np.intp]:
+    return letters[0].astype(np.intp) * 256 + (letters[1] if len(letters) > 1 else 0)
+
+
+def format_references(
+    easting: NDArray[np.int64], northing: NDArray[np.int64], side_m: int
+) -> NDArray[np.object_]:
+    """The references of squares with these south-west corners; empty where there is none."""
+    if side_m not in (*_DIGITS, 2000, 5000):
+        return np.full(len(easting), "", dtype=object)
+    column, row = easting // 100_000, northing // 100_000
+    prefix = spell(
+        column * 1000 + row + 500, lambda key: _PREFIXES.get((key // 1000, key % 1000 - 500), "")
+    )
+    digits = _DIGITS.get(side_m, 1)
+    references = prefix.copy()
+    for axis in (easting, northing):
+        references += spell(axis % 100_000 // 10 ** (5 - digits) + 10**digits, lambda n: str(n)[1:])
+    if side_m not in _DIGITS:
+        part = easting % 10_000 // side_m * (10_000 // side_m) + northing % 10_000 // side_m
+        references += spell(part, (_TETRADS if side_m == 2000 else _QUADRANTS).__getitem__)
+    return np.where(prefix == "", "", references)
+
+
+def spell(numbers: NDArray[np.int64], as_text: Callable[[int], str]) -> NDArray[np.object_]:
+    """Text for each number, working out each distinct one once."""
+    codes, distinct = pd.factorize(numbers)
+    return np.array([as_text(number) for number in distinct.tolist()], dtype=object)[codes]

@@ -84,10 +84,14 @@ def local_grid(longitude: Floats, latitude: Floats) -> Grid:
 
 def project(grid: Grid, longitude: Floats, latitude: Floats) -> Coordinates:
     """Project each distinct point once."""
-    lon_codes, lons = pd.factorize(longitude)
-    lat_codes, lats = pd.factorize(latitude)
-    codes, pairs = pd.factorize(lon_codes * len(lats) + lat_codes)
-    east, north = grid.from_lonlat(lons[pairs // len(lats)], lats[pairs % len(lats)])
+    # To the centimetre, a longitude and a latitude fit in one integer.
+    point = (longitude * 1e7).astype(np.int64)
+    point <<= 32
+    point += (latitude * 1e7).astype(np.int32)
+    codes, points = pd.factorize(point, size_hint=2**16)
+    lon, lat = np.empty((2, len(points)))
+    lon[codes], lat[codes] = longitude, latitude
+    east, north = grid.from_lonlat(lon, lat)
     return east[codes], north[codes]
 
 
@@ -114,13 +118,17 @@ def swapped_rows(longitude: Floats, latitude: Floats) -> NDArray[np.bool_]:
     )
     if abs(middle_lon - middle_lat) < 2 * reach:
         return np.zeros(len(longitude), dtype=bool)
-    return (np.abs(latitude - middle_lon) < reach) & (np.abs(longitude - middle_lat) < reach)
+    near = (latitude > middle_lon - reach) & (latitude < middle_lon + reach)
+    return near & (longitude > middle_lat - reach) & (longitude < middle_lat + reach)
 
 
 def _sample(longitude: Floats, latitude: Floats) -> Coordinates:
-    filled = np.flatnonzero(~np.isnan(longitude + latitude) & ((longitude != 0) | (latitude != 0)))
-    chosen = filled[:: max(len(filled) // 50_000, 1)]
-    return longitude[chosen], latitude[chosen]
+    for step in (max(len(longitude) // 50_000, 1), 1):
+        lon, lat = longitude[::step], latitude[::step]
+        filled = ~np.isnan(lon + lat) & ((lon != 0) | (lat != 0))
+        if filled.sum() > 1000:
+            break
+    return lon[filled], lat[filled]
 
 
 def _share_in(

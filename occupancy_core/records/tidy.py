@@ -12,7 +12,7 @@ from occupancy_core.records.fields import statuses
 from occupancy_core.records.fields.dates import BLANK, UNREADABLE, read_dates
 from occupancy_core.records.fields.places import NO_PLACE, Places, no_places, read_places
 from occupancy_core.records.fields.species import read_groups, read_species
-from occupancy_core.records.fields.text import MISSING, categories, distinct
+from occupancy_core.records.fields.text import MISSING, categories, distinct, identifiers
 from occupancy_core.records.grid import NAMED_SITES
 from occupancy_core.records.ledger import Ledger
 from occupancy_core.records.model import SECONDS_PER_DAY, years_of, without_unused
@@ -106,7 +106,10 @@ def tidy(rows: Rows, export: Export, headers: dict[str, str], reading: Reading) 
 
 
 def _labels(rows: Rows, role: str) -> pd.Categorical | None:
-    labels = categories(distinct(rows.columns[role]), MISSING | {"unknown", "withheld"})
+    if role == "list_id":
+        labels = identifiers(rows.columns[role])
+    else:
+        labels = categories(distinct(rows.columns[role]), MISSING | {"unknown", "withheld"})
     return labels if len(labels.categories) else None
 
 

@@ -1,6 +1,6 @@
 """Grouping records into visits, once for all species and years."""
 
-import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -63,13 +63,13 @@ def build_visits(
     if grouped:
         parts.append(_codes(rows["group"]))
 
-    key = _key(parts)
-    order = np.argsort(key)
-    starts = run_starts(key[order])
-    table = _visit_table(rows, site, sites, order, starts, one_recorder=by_recorder)
+    order, starts = _sort_rows(parts)
+    with ThreadPoolExecutor(1) as pool:
+        sorting = pool.submit(_sightings, rows, order, starts)
+        table = _visit_table(rows, site, sites, order, starts, by_recorder and not by_list)
     if grouped:
         table["group"] = rows["group"].array.take(order[starts])
-    sightings = _sightings(rows, order, starts)
+    sightings = sorting.result()
 
     lost = ledger.to_frame()
     lost_records = int(np.count_nonzero(~kept[: len(records.table)]))
@@ -103,11 +103,37 @@ def _codes(column: pd.Series) -> Codes:
     return column.array.codes.astype(np.int32) + 1, len(column.array.categories) + 1
 
 
-def _key(parts: list[Codes]) -> NDArray[np.int64]:
-    if math.prod(size for _, size in parts) < 2**63:
-        return pack(parts)
-    distinct, leading = np.unique(pack(parts[:2]), return_inverse=True)
-    return _key([(leading, len(distinct)), *parts[2:]])
+def _sort_rows(parts: list[Codes]) -> tuple[NDArray[np.int64], NDArray[np.intp]]:
+    """The order that sorts rows by these codes, and where each run of equal rows starts.
+
+    Sorting keys that carry their row number is several times quicker than `argsort`. Codes that
+    do not fit in one key wait for another round, led by the runs found so far.
+    """
+    count = len(parts[0][0])
+    row_bits = count.bit_length()
+    order, starts, waiting = np.arange(count), np.zeros(min(count, 1), dtype=np.intp), parts[::-1]
+    while waiting:
+        is_first = len(starts) <= 1
+        leading = [] if is_first else [(_run_numbers(starts, count), len(starts))]
+        room = 2 ** (63 - row_bits) // max(len(starts), 1)
+        if waiting[-1][1] > room:
+            codes, size = waiting.pop()
+            divisor = -(-size // room)
+            waiting += [(codes % divisor, divisor), (codes // divisor, room)]
+        while waiting and waiting[-1][1] <= room:
+            codes, size = waiting.pop()
+            leading.append((codes if is_first else codes[order], size))
+            room //= max(size, 1)
+        key = pack([*leading, (order, 2**row_bits)])
+        key.sort()
+        np.bitwise_and(key, 2**row_bits - 1, out=order)
+        key >>= row_bits
+        starts = run_starts(key)
+    return order, starts
+
+
+def _run_numbers(starts: NDArray[np.intp], count: int) -> NDArray[np.int32]:
+    return np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(starts, append=count))
 
 
 def _windows(rows: pd.DataFrame, window_s: int, ledger: Ledger) -> NDArray[np.int64]:
@@ -121,17 +147,22 @@ def _windows(rows: pd.DataFrame, window_s: int, ledger: Ledger) -> NDArray[np.in
     new_years = new_years.astype("datetime64[Y]").astype("datetime64[s]").view(np.int64)
     vague = days > 1
     origins = new_years[1:].copy()
-    np.minimum.at(origins, year, np.where(vague, new_years[-1], seconds))
+    np.minimum.at(
+        origins, year, np.where(vague, new_years[-1], seconds) if vague.any() else seconds
+    )
     origins -= origins % SECONDS_PER_DAY
-    elapsed = seconds - origins[year]
+    # Each year's windows are numbered after those of the years before.
+    year_s = (_YEAR_HOURS * 3600 // window_s + 1) * window_s
+    elapsed = (np.arange(len(origins)) * year_s - origins)[year]
+    elapsed += seconds
     window = elapsed // window_s
     if vague.any():
         span_s = days.astype(np.int64) * SECONDS_PER_DAY - 1 - seconds % SECONDS_PER_DAY
-        spills = ((elapsed + span_s) // window_s != window) | (elapsed < 0)
+        spills = ((elapsed + span_s) // window_s != window) | (elapsed < year * year_s)
         ledger.set_aside(vague & (spills | (seconds + span_s >= new_years[year + 1])), VAGUE_DATE)
     if window_s < SECONDS_PER_DAY:
         ledger.set_aside(~is_timed(rows), NO_TIME)
-    return window + year * (_YEAR_HOURS * 3600 // window_s + 1)
+    return window
 
 
 def _set_aside_coarse(rows: pd.DataFrame, side_m: int, ledger: Ledger) -> None:
@@ -147,15 +178,15 @@ def _set_aside_coarse(rows: pd.DataFrame, side_m: int, ledger: Ledger) -> None:
 
 def _cells(rows: pd.DataFrame, records: Records, side_m: int) -> tuple[NDArray, pd.DataFrame]:
     """Each row's site number, and the sites from west to east."""
-    east, north = (
-        np.floor(rows[axis].to_numpy() / side_m).astype(np.int64)
-        for axis in ("easting", "northing")
-    )
-    west, south = east.min(initial=0), north.min(initial=0)
-    height = int(north.max(initial=0) - south) + 1
-    site, cells = pd.factorize((east - west) * height + (north - south), sort=True)
-    easting = (cells // height + west + 0.5) * side_m
-    northing = (cells % height + south + 0.5) * side_m
+    east, north = (np.divide(rows[axis].to_numpy(), side_m) for axis in ("easting", "northing"))
+    south = np.floor(north, out=north).min(initial=0)
+    height = north.max(initial=0) - south + 1
+    cell = np.floor(east, out=east)
+    cell *= height
+    cell += north
+    site, cells = pd.factorize(cell.astype(np.int64), sort=True, size_hint=2**12)
+    column, row = np.divmod(cells - south, height)
+    easting, northing = (column + 0.5) * side_m, (row + south + 0.5) * side_m
     names = records.grid.cell_names(easting, northing, side_m / 1000)
     return site, _site_table(names, easting, northing)
 
@@ -203,7 +234,7 @@ def _visit_table(
 
     recorders = rows["recorder"].array
     recorder = recorders.codes[first]
-    if not one_recorder or "list_id" in rows:
+    if not one_recorder:
         in_order = recorders.codes[order]
         shared = np.minimum.reduceat(in_order, starts) != np.maximum.reduceat(in_order, starts)
         recorder = np.where(shared, -1, recorder)
@@ -227,13 +258,13 @@ def _visit_table(
 
 def _sightings(rows: pd.DataFrame, order: NDArray[np.intp], starts: NDArray[np.intp]) -> Sightings:
     """Each species once per visit; a sighting outweighs an absence row."""
-    visit_count = max(len(starts), 1)
-    visit = np.repeat(np.arange(len(starts), dtype=np.int32), np.diff(starts, append=len(order)))
     species, species_count = _codes(rows["species"])
-    absent = ~rows["present"].to_numpy()
-    key = pack([(species[order], species_count), (visit, visit_count), (absent[order], 2)])
+    visit_bits = len(starts).bit_length()
+    visit, absent = _run_numbers(starts, len(order)), ~rows["present"].to_numpy()
+    key = pack([(species[order], species_count), (visit, 2**visit_bits), (absent[order], 2)])
     key.sort()
     key = key[run_starts(key >> 1)]
-    bounds = np.searchsorted(key, np.arange(1, species_count + 1) * 2 * visit_count)
-    key = key[bounds[0] :]
-    return Sightings(bounds - bounds[0], ((key >> 1) % visit_count).astype(np.int32), key & 1 == 0)
+    bounds = np.searchsorted(key, np.arange(1, species_count + 1) << (visit_bits + 1))
+    # The low 32 bits hold all that is still needed.
+    low = key[bounds[0] :].astype(np.int32)
+    return Sightings(bounds - bounds[0], (low >> 1) & (2**visit_bits - 1), low & 1 == 0)

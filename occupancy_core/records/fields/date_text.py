@@ -40,6 +40,8 @@ _MERIDIEM = r"(?:\s*([ap])\.?m\b\.?)"
 AFTER_HOUR = re.compile(rf"([0-5]\d)(?::([0-5]\d)(?:[.,]\d+)?)?{_MERIDIEM}?{_ZONE}", re.IGNORECASE)
 _CLOCK = re.compile(rf"(?:(?<=\d)t|(?<![\d:]))(\d\d?)[:h]{AFTER_HOUR.pattern}", re.IGNORECASE)
 _DOTTED_CLOCK = re.compile(r"(?<=\d)( +\d\d?)\.(\d\d)(?:\.(\d\d))?(?=\s*(?:[ap]m)?$)")
+_NUMERIC = re.compile(r"(\d\d?|[12]\d{3}(?=.\d\d?.\d\d?$))[-/.](\d\d?)[-/.](\d\d|[12]\d{3})")
+_FOUR_DIGITS = re.compile(r"\d{4}")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:[t _]?(\d\d)(\d\d)(\d\d)?z?)?")
 _RANGE_MARK = re.compile(r"\s+(?:to|until|tot|bis)\s+|\s*[-/]\s*")
 
@@ -78,6 +80,11 @@ def parse_time(text: str) -> int:
 
 def parse_date(text: str, day_first: bool) -> Span | None:
     """A day, a month, a year or a range of them; None if the text is no date in this order."""
+    if usual := _NUMERIC.fullmatch(text):
+        first, second, third = map(int, usual.groups())
+        if len(usual[1]) == 4:
+            return calendar_span(first, second, third)
+        return calendar_span(third, *((second, first) if day_first else (first, second)))
     if len(text) > 80:
         return None
     text = text.lower().replace("–", "-").replace("—", "-")
@@ -104,7 +111,7 @@ def looks_like_date(text: str) -> bool:
 
 
 def has_short_year(text: str) -> bool:
-    return not re.search(r"\d{4}", text)
+    return not _FOUR_DIGITS.search(text)
 
 
 def month_number(text: str) -> int | None:
@@ -117,11 +124,16 @@ def calendar_span(year: int, month: int = 0, day: int = 0) -> Span | None:
         year += 2000 if year + 2000 <= date.today().year else 1900
     if year not in _YEARS or month > 12 or (day and not month):
         return None
-    last_day = calendar.monthrange(year, month or 12)[1]
-    if day > last_day or (year, month, day) == (1899, 12, 30):  # Excel's date for zero
+    if (year, month, day) == (1899, 12, 30):  # Excel's date for zero
         return None
-    first, last = date(year, month or 1, day or 1), date(year, month or 12, day or last_day)
-    return Span(first.toordinal() - _EPOCH, last.toordinal() - _EPOCH)
+    try:
+        first = date(year, month or 1, day or 1).toordinal() - _EPOCH
+    except ValueError:
+        return None
+    if day:
+        return Span(first, first)
+    days = calendar.monthrange(year, month)[1] if month else 365 + calendar.isleap(year)
+    return Span(first, first + days - 1)
 
 
 def _serial(text: str) -> Span | None:

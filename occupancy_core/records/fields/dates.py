@@ -1,7 +1,7 @@
 """When each record was made, from whichever date and time columns the file has."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -118,8 +118,9 @@ def _from_text(
         return dates
     (codes, values), clock = _split_off_clocks(column)
     texts = values.to_pylist()
-    order = _settle_order(texts, day_first, codes, parts, ends)
-    spans = [date_text.parse_date(text, order is not False) for text in texts]
+    parse = cache(date_text.parse_date)
+    order = _settle_order(texts, parse, day_first, codes, parts, ends)
+    spans = [parse(text, order is not False) for text in texts]
     dates = _as_dates(spans, [text.lower() in MISSING for text in texts])
     notes = []
     if order is not None:
@@ -133,7 +134,9 @@ def _from_text(
             f"Some years have two digits: {text} was read as {np.datetime64(span.first, 'D')}."
         )
         notes.append(Problem("short_years", message))
-    return Dates(dates.seconds[codes] + clock, dates.days[codes], tuple(notes), order)
+    seconds = dates.seconds[codes]
+    seconds += clock
+    return Dates(seconds, dates.days[codes], tuple(notes), order)
 
 
 def _from_iso(column: Text) -> Dates | None:
@@ -187,12 +190,16 @@ def _split_off_clocks(column: Text) -> tuple[Distinct, NDArray[np.int32] | int]:
 
 
 def _settle_order(
-    texts: list[str], stated: bool | None, codes: NDArray, parts: Dates | None, ends: Text | None
+    texts: list[str],
+    parse: Callable[[str, bool], date_text.Span | None],
+    stated: bool | None,
+    codes: NDArray,
+    parts: Dates | None,
+    ends: Text | None,
 ) -> bool | None:
     """Whether the day comes first in the whole column; None if it makes no difference."""
-    parse = cache(date_text.parse_date)
     others = [] if ends is None else _split_off_clocks(ends)[0].values.to_pylist()
-    numeric = [text for text in [*texts, *others] if not re.match(r"\d{4}", text)]
+    numeric = [text for text in [*texts, *others] if not text[:4].isdecimal()]
     only = {
         order: [text for text in numeric if parse(text, order) and not parse(text, not order)]
         for order in (True, False)

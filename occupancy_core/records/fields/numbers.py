@@ -41,12 +41,14 @@ def to_floats(values: pa.Array, mark: DecimalMark) -> NDArray[np.float64]:
 
 def _quick(column: Text) -> NDArray[np.float64] | None:
     """The numbers, if the column holds nothing but plain numbers and blanks."""
+    blank = pc.equal(pc.binary_length(column), 0)
+    filled = pc.if_else(blank, None, column) if pc.any(blank).as_py() else column
     try:
-        filled = pc.if_else(pc.equal(pc.binary_length(column), 0), None, column)
-        numbers = filled.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        numbers = np.require(filled.cast(pa.float64()).to_numpy(False), requirements="W")
     except pa.ArrowInvalid:
         return None
-    return np.where(np.isinf(numbers), np.nan, numbers)
+    numbers[np.isinf(numbers)] = np.nan
+    return numbers
 
 
 def read_metres(column: Text) -> NDArray[np.float64]:

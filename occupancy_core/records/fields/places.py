@@ -18,6 +18,7 @@ from occupancy_core.results import InputError, Problem
 
 NO_PLACE = "No place"
 _OBSCURED_M = 30_000  # iNaturalist moves the point within a box 0.2 degrees wide.
+_BLOCK_ROWS = 65_536
 _SQUARE_SIDES_M = (100, 1000, 2000, 5000, 10_000, 50_000, 100_000)
 
 Floats = NDArray[np.float64]
@@ -40,22 +41,29 @@ class Places:
         return np.isnan(self.easting)
 
     def fill(self, rows: NDArray[np.intp], east: Floats, north: Floats, grid: Grid) -> None:
-        """The first positions settle the grid; later ones are moved on to it."""
-        usable = ~np.isnan(east + north)
-        if not usable.any():
+        """Takes over `east` and `north`. The first positions settle the grid for later ones."""
+        blank = np.isnan(east) | np.isnan(north)
+        if blank.all():
             return
         if self.grid == NAMED_SITES:
             self.grid = grid
         elif grid != self.grid:
             east, north = self.grid.from_lonlat(*grid.to_lonlat(east, north))
-        lost = np.isnan(east + north)
-        self.faults.append((rows[usable & lost], f"Place is outside the {self.grid.label}"))
-        where = slice(None) if len(rows) == len(self.easting) else rows
-        self.easting[where], self.northing[where] = np.where(lost, np.nan, east), north
+            outside = rows[np.isnan(east) & ~blank]
+            self.faults.append((outside, f"Place is outside the {self.grid.label}"))
+        east[blank] = np.nan
+        if len(rows) == len(self.easting):
+            self.easting, self.northing = east, north
+        else:
+            self.easting, self.northing = (
+                np.require(axis, requirements="W") for axis in (self.easting, self.northing)
+            )
+            self.easting[rows], self.northing[rows] = east, north
 
 
 def no_places(count: int) -> Places:
-    return Places(*np.full((2, count), np.nan), *np.zeros((2, count), dtype=np.float32))
+    nowhere = np.broadcast_to(np.nan, count)
+    return Places(nowhere, nowhere, np.zeros(count, np.float32), np.zeros(count, np.float32))
 
 
 def read_places(columns: Mapping[str, Text], crs: str | None, hinted_crs: str | None) -> Places:
@@ -104,22 +112,26 @@ def _from_references(places: Places, column: Text | None, rows: NDArray[np.intp]
     if len(unread):
         written = unread[~is_blank(column.take(unread))]
         places.faults.append((rows[written], "Grid reference is unreadable"))
-    east, north = west + side_m / 2, south + side_m / 2
     if len(unread) < len(rows):
-        if np.nanmax(east) < 0 and places.grid != BRITISH:
+        side_m[unread] = 0
+        east, north = (np.add(corner, side_m / 2, dtype=float) for corner in (west, south))
+        if np.fmax.reduce(east) < 0 and places.grid != BRITISH:
             places.fill(rows, east - IRISH_OFFSET_M[0], north - IRISH_OFFSET_M[1], IRISH)
         else:
             places.fill(rows, east, north, BRITISH)
-        places.square_m[rows] = np.nan_to_num(side_m)
+        places.square_m[slice(None) if len(rows) == len(places.square_m) else rows] = side_m
 
 
-def _parse_column(column: Text) -> Floats:
-    """Each distinct reference once, unless finding the distinct ones is the slower part."""
-    head = column.slice(0, 200_000)
-    if len(pc.unique(head)) < 0.5 * len(head):
+def _parse_column(column: pa.ChunkedArray) -> NDArray[np.float32]:
+    """Each distinct reference once, unless there are so many that finding them takes longer."""
+    if len(pc.unique(column.slice(0, _BLOCK_ROWS))) < _BLOCK_ROWS / 2:
         codes, values = encode(column)
-        return np.take(np.array(parse_references(values)), codes, axis=1)
-    return np.hstack([np.array(parse_references(chunk)) for chunk in column.chunks if len(chunk)])
+        return parse_references(values).take(codes, axis=1)
+    squares = np.empty((3, len(column)), dtype=np.float32)
+    for start in range(0, len(column), _BLOCK_ROWS):
+        block = column.slice(start, _BLOCK_ROWS).combine_chunks()
+        squares[:, start : start + len(block)] = parse_references(block)
+    return squares
 
 
 def _from_coordinates(
@@ -148,9 +160,10 @@ def _from_coordinates(
             if grid is not None:
                 _from_metres(places, rows, east, north, grid)
     if degrees is not None and places.grid != UNKNOWN_PLANE:
-        left = places.unplaced[rows]
-        if left.any():
-            _from_degrees(places, rows[left], degrees[0][left], degrees[1][left], stated)
+        if places.grid != NAMED_SITES:
+            left = places.unplaced[rows]
+            rows, degrees = rows[left], (degrees[0][left], degrees[1][left])
+        _from_degrees(places, rows, degrees[0], degrees[1], stated)
 
 
 def _are_degrees(x: Text, y: Text) -> bool:
@@ -229,16 +242,19 @@ def _from_degrees(
     faults = {
         "Coordinates are 0, 0": (longitude == 0) & (latitude == 0),
         "Latitude and longitude look swapped": projections.swapped_rows(longitude, latitude),
-        "Coordinates are out of range": (np.abs(latitude) > 90)
+        "Coordinates are out of range": (latitude < -90)
+        | (latitude > 90)
         | (longitude < -180)
         | (longitude > 360),
     }
     places.faults += [(rows[where], reason) for reason, where in faults.items()]
-    good = ~(np.logical_or.reduce(list(faults.values())) | np.isnan(longitude + latitude))
+    good = ~(np.logical_or.reduce(list(faults.values())) | np.isnan(longitude) | np.isnan(latitude))
     if not good.any():
         return
-    rows, latitude = rows[good], latitude[good]
-    longitude = np.where(longitude > 180, longitude - 360, longitude)[good]
+    if not good.all():
+        rows, longitude, latitude = rows[good], longitude[good], latitude[good]
+    if longitude.max() > 180:
+        longitude = np.where(longitude > 180, longitude - 360, longitude)
     grid = places.grid
     if grid == NAMED_SITES:
         grid = stated or projections.local_grid(longitude, latitude)

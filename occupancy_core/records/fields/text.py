@@ -40,7 +40,7 @@ def encode(column: Text) -> Distinct:
     chunks = encoded.chunks if isinstance(encoded, pa.ChunkedArray) else [encoded]
     if not len(column):
         return Distinct(np.empty(0, dtype=np.int32), pa.array([], pa.string()))
-    codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks])
+    codes = np.concatenate([chunk.indices.to_numpy() for chunk in chunks], dtype=np.int32)
     return Distinct(codes, chunks[-1].dictionary)
 
 
@@ -76,6 +76,19 @@ def categories(text: Distinct, missing: Collection[str] = MISSING) -> pd.Categor
     code[order] = np.arange(len(order))
     names = pd.Index(pd.array(text.values.take(commonest[order]), dtype="str"))
     return pd.Categorical.from_codes(code[folded.codes][text.codes], names, validate=False)
+
+
+def identifiers(column: Text) -> pd.Categorical:
+    """Categories for ids, which can run to millions and whose letter case may matter."""
+    try:
+        column.slice(0, 100).cast(pa.int64())
+        codes, numbers = pd.factorize(np.asarray(column.cast(pa.int64())), size_hint=2**16)
+        names = pa.array(numbers).cast(pa.string())
+    except pa.ArrowInvalid:
+        codes, names = encode(pc.ascii_trim_whitespace(column))
+        known = ~np.asarray(pc.is_in(pc.ascii_lower(names), pa.array(MISSING)))
+        codes, names = np.where(known, np.cumsum(known) - 1, -1)[codes], names.filter(known)
+    return pd.Categorical.from_codes(codes, pd.Index(pd.array(names, "str")), validate=False)
 
 
 def is_blank(column: Text) -> NDArray[np.bool_]:

@@ -15,7 +15,14 @@ from numpy.typing import NDArray
 from pyarrow import csv
 
 from occupancy_core.records.files import limits
-from occupancy_core.records.files.lines import Lines, join_row, one_row_per_line, split_row
+from occupancy_core.records.files.lines import (
+    Lines,
+    first_text_beyond_ascii,
+    with_line_feeds,
+    join_row,
+    one_row_per_line,
+    split_row,
+)
 from occupancy_core.results import InputError
 
 _SEPARATORS = ",\t;|"
@@ -51,7 +58,7 @@ class Table:
     def __init__(self, name: str, data: bytes, known_headers: HeaderScore) -> None:
         self.name, self.size = name, len(data)
         self._data = _as_utf8(name, data)
-        start = len(codecs.BOM_UTF8) if self._data.startswith(codecs.BOM_UTF8) else 0
+        start = len(codecs.BOM_UTF8) if self._data[:3] == codecs.BOM_UTF8 else 0
         head = self._data[start : start + _HEAD_BYTES].split(b"\n", _HEAD_LINES)
         self._head = [line.decode(errors="ignore").rstrip("\r") for line in head[:-1] or head]
         self._line_starts = list(accumulate((len(line) + 1 for line in head), initial=start))
@@ -86,10 +93,11 @@ class Table:
         lines = Lines(self._data, min(self._line_starts[self.layout.title_rows], len(self._data)))
         if not len(lines.view):
             raise NotATableError(f"{self.name} has a header but no rows.")
-        if len(self._data) > 2 * limits.MAX_ROWS:
-            limits.check_count(self.name, len(lines), limits.MAX_ROWS, "rows")
+        limits.check_count(self.name, len(lines), limits.MAX_ROWS, "rows")
         table, overfull = self._parse_regular(lines, wanted), []
         if table is None:
+            # Bytes that are not UTF-8 can only have come from another file, pasted on the end.
+            lines = Lines(with_line_feeds(codecs.decode(lines.view, "utf-8", "replace").encode()))
             lines = one_row_per_line(lines, self.layout.separator, len(self.layout.headers))
             lines, table, overfull = self._parse_ragged(lines, wanted)
 
@@ -114,7 +122,7 @@ class Table:
             pa.BufferReader(pa.py_buffer(lines.view)),
             # Ragged rows are reported with their numbers only on a single thread.
             csv.ReadOptions(
-                column_names=self.layout.headers, use_threads=not on_ragged, block_size=2**22
+                column_names=self.layout.headers, use_threads=not on_ragged, block_size=2**21
             ),
             csv.ParseOptions(
                 delimiter=self.layout.separator,
@@ -124,7 +132,6 @@ class Table:
             csv.ConvertOptions(
                 include_columns=wanted,
                 column_types=dict.fromkeys(wanted, pa.string()),
-                check_utf8=False,
             ),
         )
 
@@ -134,8 +141,7 @@ class Table:
             table = self._parse(lines, wanted)
         except pa.ArrowInvalid:
             return None
-        has_quotes = lines.data.find(b'"', lines.start) >= 0
-        return None if has_quotes and len(table) != len(lines) else table
+        return table if len(table) == len(lines) else None
 
     def _parse_ragged(self, lines: Lines, wanted: list[str]) -> tuple[Lines, pa.Table, list[int]]:
         """Pad short rows, trim long ones, and list those that had values to spare."""
@@ -167,32 +173,37 @@ class Table:
             ) from None
 
     def _empty_rows(self, lines: Lines, table: pa.Table) -> list[int]:
-        candidates = pc.indices_nonzero(_is_blank(table.column(0)))
+        candidates = pc.indices_nonzero(_may_be_blank(table.column(0)))
         for column in table.columns[1:]:
             if len(candidates):
-                candidates = candidates.filter(_is_blank(column.take(candidates)))
+                candidates = candidates.filter(_may_be_blank(column.take(candidates)))
         filler = f'{self.layout.separator} \t"\xa0\x1a'
         return [line for line in candidates.to_pylist() if not lines.text(line).strip(filler)]
 
 
-def _is_blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.or_(pc.equal(pc.binary_length(column), 0), pc.ascii_is_space(column))
+def _may_be_blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Empty, or starting with white space."""
+    return pc.less(column, "!")
 
 
 def _as_utf8(name: str, data: bytes) -> bytes:
-    """UTF-8 in which every line ends with a line feed."""
+    """UTF-8 with line feeds. Judging a sample spares a large file from being decoded."""
+    sample = first_text_beyond_ascii(data)
     match = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+        sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
     ).best()
     if match is not None and match.encoding not in ("ascii", "utf_8"):
-        data = str(match).encode()
-    if match is None or b"\0" in data[:_HEAD_BYTES] or data.startswith(b"%PDF"):
+        data = codecs.decode(data, match.encoding, "replace").encode()
+    head = data[:_HEAD_BYTES]
+    if match is None or b"\0" in head or head.startswith(b"%PDF"):
         raise NotATableError(
             f"{name} is not text that can be read. Save it as CSV (UTF-8) or Excel."
         )
-    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
-        data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data if data.endswith(b"\n") else data + b"\n"
+    return (
+        with_line_feeds(data[:])
+        if head.count(b"\r") != head.count(b"\r\n") + head.endswith(b"\r")
+        else data
+    )
 
 
 def _find_layout(name: str, head: list[str], known_headers: HeaderScore) -> Layout:

@@ -1,13 +1,31 @@
 """Making delimited text regular: one row on each line, and quotes that pair up."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-_BLOCK = 2**24
+_BLOCK = 2**18
+
+
+def _blocks(data: bytes, start: int = 0) -> Iterator[tuple[int, NDArray[np.uint8]]]:
+    codes = np.frombuffer(data, np.uint8)
+    return ((at, codes[at : at + _BLOCK]) for at in range(start, len(codes), _BLOCK))
+
+
+def first_text_beyond_ascii(data: bytes) -> bytes:
+    """Whole lines from where the encoding starts to matter; UTF-16 shows at the very start."""
+    if b"\0" in data[:_BLOCK]:
+        return data[:_BLOCK]
+    at = next((at for at, block in _blocks(data) if block.max() > 127), 0)
+    start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at + 4 * _BLOCK)
+    return data[start : end if end >= 0 else None]
+
+
+def with_line_feeds(data: bytes) -> bytes:
+    return re.sub(rb"\r(?:\r+\n|(?!\n))", b"\n", data)
 
 
 def split_row(text: str, separator: str) -> list[str]:
@@ -29,7 +47,7 @@ def join_row(fields: list[str], separator: str) -> str:
 
 
 class Lines:
-    """UTF-8 text that ends with a line feed, addressed by line."""
+    """UTF-8 text, addressed by line."""
 
     def __init__(self, data: bytes, start: int = 0) -> None:
         self.data, self.start = data, start
@@ -40,17 +58,26 @@ class Lines:
 
     @cached_property
     def _bounds(self) -> NDArray[np.intp]:
-        codes = np.frombuffer(self.data, np.uint8)
-        blocks = range(self.start, len(codes), _BLOCK)
-        ends = [np.flatnonzero(codes[at : at + _BLOCK] == ord("\n")) + at + 1 for at in blocks]
-        return np.concatenate([[self.start], *ends])
+        blocks = _blocks(self.data, self.start)
+        ends = [np.flatnonzero(block == ord("\n")) + at + 1 for at, block in blocks]
+        unended = np.array([len(self.data)] * self._is_unended, dtype=np.intp)
+        return np.concatenate([[self.start], *ends, unended])
+
+    @property
+    def _is_unended(self) -> bool:
+        return self.data[-1:] != b"\n"
+
+    @cached_property
+    def _count(self) -> int:
+        blocks = _blocks(self.data, self.start)
+        return sum(np.count_nonzero(block == ord("\n")) for _, block in blocks) + self._is_unended
 
     def __len__(self) -> int:
-        return len(self._bounds) - 1
+        return int(self._count)
 
     def text(self, first: int, last: int | None = None) -> str:
         span = self.data[self._bounds[first] : self._bounds[(last or first) + 1]]
-        return span.decode().removesuffix("\n").rstrip("\r")
+        return span.decode(errors="replace").removesuffix("\n").rstrip("\r")
 
     def replaced(self, changes: Mapping[tuple[int, int], str]) -> "Lines":
         """With each run of lines, given by its first and last, replaced by one line."""

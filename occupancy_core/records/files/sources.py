@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import mmap
 import os
 import tarfile
 import zipfile
@@ -12,7 +13,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import pandas as pd
 
@@ -24,6 +25,7 @@ Source = OneSource | Sequence[OneSource]
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".gz"}
 _ZIP, _GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_MAP_FROM_BYTES = 2**25
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
 
@@ -74,7 +76,11 @@ def _load_one(item: Any) -> tuple[str, bytes]:
         path = Path(item).expanduser()
         try:
             limits.check_size(path.name, path.stat().st_size)
-            return path.name, path.read_bytes()
+            if path.stat().st_size < _MAP_FROM_BYTES:
+                return path.name, path.read_bytes()
+            with path.open("rb") as file:
+                # A map reads like bytes wherever this package needs it to, and saves a copy.
+                return path.name, cast(bytes, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
         except OSError as error:
             raise InputError(f"Cannot open {path}: {error.strerror}. Check the path.") from None
     if isinstance(item, pd.DataFrame):
@@ -106,14 +112,14 @@ class Unpacker:
         if depth > 2:
             raise InputError(f"{name} is an archive within an archive. Unpack it first.")
         with _opening(name):
-            if data.startswith(_GZIP):
+            if data[:2] == _GZIP:
                 inner = self._inflate(name, partial(gzip.open, io.BytesIO(data)))
                 return self.files(name.removesuffix(".gz"), inner, depth + 1)
-            if data.startswith(_ZIP):
+            if data[:4] == _ZIP:
                 return self._zipped(name, data, depth)
             if data[257:262] == b"ustar":
                 return self._tarred(name, data, depth)
-        return [File(name, lambda: data, is_workbook=data.startswith(_OLD_EXCEL))]
+        return [File(name, lambda: data, is_workbook=data[:4] == _OLD_EXCEL)]
 
     def _zipped(self, name: str, data: bytes, depth: int) -> list[File]:
         archive = zipfile.ZipFile(io.BytesIO(data))

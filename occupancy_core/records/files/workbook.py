@@ -19,7 +19,7 @@ def sheets_as_csv(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
-        if data.startswith(b"PK"):
+        if data[:2] == b"PK":
             _check_extent(name, data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in workbook.sheets_metadata:
