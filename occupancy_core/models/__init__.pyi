@@ -1,1 +1,9 @@
+from . import priors as priors
+from .arrays import from_arrays as from_arrays
+from .comparison import compare as compare
+from .dynamic import DynamicFit as DynamicFit
+from .dynamic import fit_dynamic as fit_dynamic
+from .fitted import Fit as Fit
 from .fitting import fit as fit
+from .regressors import Network as Network
+from .regressors import Regressor as Regressor

@@ -55,7 +55,9 @@ def tidy(column: pd.Series) -> pd.Series:
         levels.sort(key=lambda level: (level.casefold(), level))
     index = pd.Index(levels, dtype="str")
     recoded = np.append(index.get_indexer(labels), -1)[codes]
-    return pd.Series(pd.Categorical.from_codes(recoded, index), column.index, name=column.name)
+    ordered = getattr(column.dtype, "ordered", False)
+    coded = pd.Categorical.from_codes(recoded, index, ordered)
+    return pd.Series(coded, column.index, name=column.name)
 
 
 def _label(value: object) -> str:

@@ -1,6 +1,7 @@
 """`fit`: one entry point for every family, predictor and method."""
 
 from collections.abc import Mapping
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -124,7 +125,8 @@ def _fit_at_peak(specification: Specification, model: Model, notes: list[Problem
         means = summary.posterior_means(model, peak.draws(settings.draws, settings.seed))
     lost = [name for name, estimate in means.items() if estimate is None]
     problems = model.family.findings(model.predictor(STATE, peak.point))
-    problems += summary.peak_problems(model, peak, lost) + notes
+    free = list(compress(model.labels(), summary.unconstrained(model, peak)))
+    problems += summary.peak_problems(peak, free, lost) + notes
     table = summary.coefficient_table(model, peak)
     if not peak.converged:
         table[["estimate", "se", "low", "high"]] = np.nan

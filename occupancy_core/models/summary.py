@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -87,26 +86,30 @@ def posterior_means(model: Model, draws: Floats) -> dict[str, Estimate | None]:
     return estimates
 
 
+def delta_estimate(
+    peak: Approximation, value: float, gradient: Floats, is_share: bool
+) -> Estimate | None:
+    """A share or a positive amount, by the delta method; None if the data leave it free."""
+    room = value * (1 - value) if is_share else value
+    if not (room > 0 and peak.flat_se(gradient) < 3 * room):
+        return None
+    return (share_estimate if is_share else positive_estimate)(value, peak.se(gradient))
+
+
 def likelihood_means(model: Model, peak: Approximation) -> dict[str, Estimate | None]:
-    """Means over sites or visits by the delta method; None where the data leave one free."""
-
-    def estimate(value: float, gradient: Floats, is_share: bool) -> Estimate | None:
-        room = value * (1 - value) if is_share else value
-        if not (room > 0 and peak.flat_se(gradient) < 3 * room):
-            return None
-        return (share_estimate if is_share else positive_estimate)(value, peak.se(gradient))
-
     estimates = {}
     for name, quantity in quantities(model).items():
         values, slope = quantity.transform(model.predictor(quantity.side, peak.point))
         slopes = np.zeros(model.data.sites), np.zeros(len(model.data.y))
         slopes[quantity.side][:] = slope / len(slope)
         gradient = model.pull_back(peak.point, slopes)
-        estimates[name] = estimate(values.mean(), gradient, quantity.is_share)
+        estimates[name] = delta_estimate(peak, values.mean(), gradient, quantity.is_share)
     if model.family.false_positives:
         parameter, gradient = model.parameters[0], np.zeros(model.size)
         value, gradient[model.extras.start], _ = parameter.value(peak.point[model.extras.start])
-        estimates["false_positives"] = estimate(value, gradient, parameter.link == "logit")
+        estimates["false_positives"] = delta_estimate(
+            peak, value, gradient, parameter.link == "logit"
+        )
     return estimates
 
 
@@ -143,7 +146,7 @@ def coefficient_table(model: Model, posterior: Posterior) -> pd.DataFrame:
         stretch = [p.unit if p.link == "identity" else 1 for p in model.parameters]
         se[model.extras.start :] *= np.where(is_log, value[model.extras.start :], stretch)
         numbers = np.array([value, se, low, high])
-        numbers[:, _unconstrained(model, posterior)] = np.nan
+        numbers[:, unconstrained(model, posterior)] = np.nan
 
     parts, terms = zip(*model.names(), strict=True)
     scales = [model.family.scales[PARTS.index(part)] for part in parts[: model.extras.start]]
@@ -154,7 +157,7 @@ def coefficient_table(model: Model, posterior: Posterior) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _unconstrained(model: Model, peak: Approximation) -> np.ndarray:
+def unconstrained(model: Model, peak: Approximation) -> np.ndarray:
     return peak.spread.unconstrained(_to_reported(model))
 
 
@@ -194,9 +197,8 @@ def diagnose(
     return found, problems
 
 
-def peak_problems(model: Model, peak: Approximation, lost: Sequence[str]) -> list[Problem]:
-    """`lost` names the means that the data leave free."""
-    listed = ", ".join(compress(model.labels(), _unconstrained(model, peak)))
+def peak_problems(peak: Approximation, free: Sequence[str], lost: Sequence[str]) -> list[Problem]:
+    """`free` names the coefficients, and `lost` the means, that the data do not pin down."""
     if essential := [name for name in lost if name != "false_positives"]:
         message = (
             f"These data do not pin down {' or '.join(essential)} under this model: the best fit "
@@ -206,10 +208,10 @@ def peak_problems(model: Model, peak: Approximation, lost: Sequence[str]) -> lis
         return [Problem("boundary", message, fatal=True)]
     if not peak.converged:
         return [NOT_CONVERGED]
-    if not listed:
+    if not free:
         return []
     message = (
-        f"No estimate is given for {listed}: the best fit lies on the boundary. For an sd or a "
+        f"No estimate is given for {', '.join(free)}: the best fit lies on the boundary. For an sd or a "
         "false-positive rate that usually means zero, so the term can go. For a covariate it "
         "means that some sites or visits are fitted as certain; merge rare categories, or use "
         "method='laplace'."
