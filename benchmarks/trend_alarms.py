@@ -1,6 +1,6 @@
 """False alarms, bias and power of the trend on simulated ten-year schemes.
 
-python -m benchmarks.trend_alarms [--schemes 200] [--first-seed 10001] [--harder] [--jobs -1]
+python -m benchmarks.trend_alarms [--schemes 200] [--first-seed 10001] [--harder] [--jobs N]
 """
 
 import argparse
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from loky import get_reusable_executor
 
 import occupancy_core as oc
 from benchmarks.common import print_table
@@ -96,8 +96,9 @@ def one_scheme(case: Case, seed: int) -> list[float]:
     return [change, result.change.value, declared, covered, level, *raw, 0]
 
 
-def summarise(case: Case, seeds: range, jobs: int) -> list[str]:
-    rows = Parallel(jobs)(delayed(one_scheme)(case, seed) for seed in seeds)
+def summarise(case: Case, seeds: range, jobs: int | None) -> list[str]:
+    pool = get_reusable_executor(jobs, env={"OPENBLAS_NUM_THREADS": "1"})
+    rows = list(pool.map(one_scheme, [case] * len(seeds), seeds))
     formats = ["+.3f", "+.3f", ".1%", ".1%", "+.3f", "+.3f", ".1%", ".1%"]
     return list(map(format, np.nanmean(np.array(rows, dtype=float), axis=0), formats))
 
@@ -107,7 +108,7 @@ def main() -> None:
     parser.add_argument("--schemes", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=10_001)
     parser.add_argument("--harder", action="store_true", help="settings away from the defaults")
-    parser.add_argument("--jobs", type=int, default=-1, help="processes; -1 uses every core")
+    parser.add_argument("--jobs", type=int, help="processes; by default one per core")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.schemes)
     cases = (HARDER if options.harder else MAIN).items()

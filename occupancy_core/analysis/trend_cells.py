@@ -30,16 +30,13 @@ def scale_up(
     cell = sample.cell_of_row[rows]
     _, one_per_square = np.unique(kept["site"].array.codes[rows], return_index=True)
     recorded = np.bincount(cell[one_per_square])
-    across, up = (
-        sample.scale.squares_within(centres, kept[axis].to_numpy())
-        for centres, axis in zip(sample.centres(), ("easting", "northing"), strict=True)
-    )
-    whole = recorded.sum() >= FEWEST_SQUARES_VISITED * (across @ up)
+    positions = kept[["easting", "northing"]].to_numpy()[rows[one_per_square]]
+    ever, share_visited = sample.scale.nesting(positions, cell[one_per_square])
     _, cell_year = np.unique(cell * 10_000 + kept["year"].to_numpy()[rows], return_inverse=True)
     nesting = Nesting(cell_year, np.zeros(cell_year.max() + 1))
     spread = count_missed(detection, kept["other_species"].to_numpy(), nesting).cell_sd
 
-    sizes, counts = np.unique(across * up if whole else recorded, return_counts=True)
+    sizes, counts = np.unique(recorded + ever.unvisited, return_counts=True)
     empty, weights = expit(-_LOG_ODDS[:, None] - spread * _NODES), softmax(-(_NODES**2) / 2)
     of_squares = 1 - empty @ weights
     of_cells = 1 - counts / counts.sum() @ np.array([empty**size @ weights for size in sizes])
@@ -54,6 +51,6 @@ def scale_up(
         "The change is measured in the fine squares and scaled up to whole cells, taking the "
         "species to be equally clustered in every year."
     )
-    if not whole:
+    if share_visited < FEWEST_SQUARES_VISITED:
         message += " Few of their squares were visited, so a cell counts only its visited parts."
     return CellShares(occupancy, covariance, Problem("scaled_up", message))

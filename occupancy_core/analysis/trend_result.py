@@ -21,6 +21,9 @@ METHOD = (
     "that years are compared within cells. Year effects follow a random walk about a straight "
     "line. Intervals are 95% and include the uncertainty in detection."
 )
+# The two years to compare; None stands for the first or the last there is.
+Period = tuple[int | None, int | None]
+
 _DRAWS = 20_000
 # An interval wider than this share of the starting level leaves a large change possible.
 _VAGUE = 0.3

@@ -14,7 +14,7 @@ from occupancy_core.analysis.protections import (
 )
 from occupancy_core.analysis.trend_cells import scale_up
 from occupancy_core.analysis.trend_model import CellYears, fit_years
-from occupancy_core.analysis.trend_result import Trend
+from occupancy_core.analysis.trend_result import Period, Trend
 from occupancy_core.analysis.two_stage import Sample, Scale, take_sample
 from occupancy_core.analysis.wording import places
 from occupancy_core.models.logistic import Floats, Integers, share_estimate
@@ -33,7 +33,7 @@ def trend(
     records: Records | Visits,
     species: str,
     cell_km: float | None = None,
-    period: tuple[int | None, int | None] | None = None,
+    period: Period | None = None,
 ) -> Trend:
     """Estimate a species' occupancy in each year, over all the cells recorded in any year.
 

@@ -1,0 +1,158 @@
+"""One table of every species' estimate, verdict and trend."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import pandas as pd
+from loky import cpu_count
+
+from occupancy_core.analysis import all_species_workers as workers
+from occupancy_core.analysis.protections import recommended_visits
+from occupancy_core.analysis.recommended import estimate
+from occupancy_core.analysis.trend_checks import year_ranges
+from occupancy_core.analysis.trend_result import Direction, Period
+from occupancy_core.analysis.trends import trend
+from occupancy_core.analysis.trust import Verdict
+from occupancy_core.records import Records
+from occupancy_core.results import InputError
+from occupancy_core.visits import Visits
+from occupancy_core.visits.summary import usual_species, usual_year
+
+COLUMNS = {
+    "species": "str",
+    "records": "int64",
+    "year": "int64",
+    "cells": "Int64",
+    **dict.fromkeys(["seen", "occupancy", "low", "high"], "float64"),
+    "verdict": "str",
+    **dict.fromkeys(["first_year", "last_year"], "Int64"),
+    **dict.fromkeys(["change", "change_low", "change_high", "probability_of_decline"], "float64"),
+    "trend": "str",
+    "verdict_reason": "str",
+    "trend_reason": "str",
+}
+# With fewer records than this, the work is over before a process could start.
+_LEAST_RECORDS_FOR_CORES = 10_000
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    """Everything that a worker needs, to be called with one species after another."""
+
+    visits: Visits
+    cell_km: float | None
+    year: int
+    period: Period | None
+
+    def __call__(self, species: str) -> Row:
+        row: Row = {}
+        for part, failed in ((self._estimate, _no_estimate), (self._trend, _no_trend)):
+            try:
+                row |= part(species)
+            except Exception as error:
+                row |= failed(error)
+        return row
+
+    def _estimate(self, species: str) -> Row:
+        result = estimate(self.visits, species, self.cell_km, self.year)
+        row = {
+            "cells": result.cells_analysed,
+            "seen": result.share_seen,
+            "verdict": result.verdict.value,
+            "verdict_reason": result.verdict_sentence,
+        }
+        if share := result.occupancy:
+            row |= {"occupancy": share.value, "low": share.low, "high": share.high}
+        return row
+
+    def _trend(self, species: str) -> Row:
+        result = trend(self.visits, species, self.cell_km, self.period)
+        row: Row = {"trend": result.direction.value, "trend_reason": result.verdict_sentence}
+        if result.change and result.period:
+            row |= {
+                "first_year": result.period[0],
+                "last_year": result.period[1],
+                "change": result.change.value,
+                "change_low": result.change.low,
+                "change_high": result.change.high,
+                "probability_of_decline": result.probability_of_decline,
+            }
+        return row
+
+
+def _reason(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    return f"The analysis of this species failed ({type(error).__name__}: {error})."
+
+
+def _no_estimate(error: Exception) -> Row:
+    return {"verdict": Verdict.CANNOT.value, "verdict_reason": _reason(error)}
+
+
+def _no_trend(error: Exception) -> Row:
+    return {"trend": Direction.CANNOT.value, "trend_reason": _reason(error)}
+
+
+def all_species(
+    records: Records,
+    cell_km: float | None = None,
+    year: int | None = None,
+    period: Period | None = None,
+    *,
+    species: Sequence[str] | None = None,
+    jobs: int | None = None,
+    cluster: Any = None,
+    progress: Callable[[float], object] | None = None,
+) -> pd.DataFrame:
+    """`estimate` for one `year` and `trend` over `period`, for each species, most recorded first.
+
+    A species that cannot be estimated, or whose analysis fails, has NaN figures and a reason.
+    `jobs` is the number of local processes, by default one per core. `cluster` is a Dask client or
+    a scheduler's address, to use instead. `progress` is called with the share done, from 0 to 1.
+    """
+    _check(records, year, period, jobs)
+    visits = recommended_visits(records, cell_km)
+    if isinstance(species, str):
+        species = [species]
+    names = (
+        visits.species if species is None else [*dict.fromkeys(map(visits.find_species, species))]
+    )
+    year = usual_year(records, usual_species(records)) if year is None else int(year)
+    analysis = _Analysis(visits, cell_km, year, period)
+    if jobs is None:
+        jobs = cpu_count() if len(records.table) >= _LEAST_RECORDS_FOR_CORES else 1
+    if cluster is not None:
+        outcomes = workers.on_cluster(analysis, names, cluster)
+    elif (jobs := min(jobs, len(names))) > 1:
+        outcomes = workers.on_local_cores(analysis, names, jobs)
+    else:
+        outcomes = workers.in_this_process(analysis, names)
+
+    rows = {name: {"species": name, "records": records.species_counts[name]} for name in names}
+    with closing(outcomes):
+        for done, (name, outcome) in enumerate(outcomes, 1):
+            failed = isinstance(outcome, Exception)
+            rows[name] |= _no_estimate(outcome) | _no_trend(outcome) if failed else outcome
+            if progress:
+                progress(done / len(names))
+    return pd.DataFrame(rows.values(), columns=list(COLUMNS)).assign(year=year).astype(COLUMNS)
+
+
+def _check(records: Records, year: object, period: Any, jobs: object) -> None:
+    """A mistake in the request is refused once, rather than reported for every species."""
+    if not isinstance(records, Records):
+        raise InputError("Give the records as read by read_records, not a path or a table.")
+    if not (jobs is None or (isinstance(jobs, Integral) and 1 <= int(jobs) <= 256)):
+        raise InputError(f"jobs must be a whole number from 1 to 256, not {jobs!r}.")
+    for wanted in (year, *(period or ())):
+        if wanted is not None and wanted not in records.years:
+            years = year_ranges(records.years)
+            raise InputError(f"There are no records from {wanted!r}. They cover {years}.")
+    if period and None not in period and period[0] >= period[1]:
+        raise InputError("A change needs two different years, the earlier one first.")

@@ -1,0 +1,52 @@
+"""`occupancy trend`: is the species changing?"""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from occupancy_core.cli._output import say, write
+from occupancy_core.cli._records import reads_records
+
+if TYPE_CHECKING:
+    from occupancy_core.records import Records
+
+
+@reads_records
+def trend(
+    records: "Records",
+    species: Annotated[str, typer.Option(help="The species, in any letter case.")],
+    cell_km: Annotated[
+        float | None, typer.Option(help="Cell size. By default, the finest that most records fit.")
+    ] = None,
+    first: Annotated[
+        int | None, typer.Option("--from", help="Measure the change from this year.")
+    ] = None,
+    last: Annotated[int | None, typer.Option("--to", help="Measure it to this year.")] = None,
+    dynamic: Annotated[
+        bool, typer.Option("--dynamic", help="Also fit colonisation and extinction.")
+    ] = False,
+    output: Annotated[
+        Path | None, typer.Option(help="Write the table by year to this CSV file.", metavar="FILE")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")] = False,
+) -> None:
+    """Estimate occupancy by year, its change and the chance of a decline."""
+    from occupancy_core.analysis import trends
+    from occupancy_core.records import to_csv
+
+    result = trends.trend(records, species, cell_km, (first, last))
+    answer, paragraphs = result.to_dict(), [result.headline, result.verdict_sentence]
+    if result.change:
+        table = result.by_year.to_string(index=False, float_format="{:.3f}".format, na_rep="-")
+        paragraphs += [table, result.raw_sentence, *(f"Note: {note}" for note in result.problems)]
+    if dynamic and result.change:
+        from occupancy_core.analysis.trend_dynamic import CAUTION, turnover
+
+        rates = turnover(records, result.species, result.cell_km)
+        answer["dynamic"] = rates.to_dict()
+        paragraphs += [*rates.sentences, repr(rates.fit), CAUTION]
+    if output:
+        write(output, to_csv(result.by_year))
+    say(json.dumps(answer, indent=2) if as_json else "\n\n".join(paragraphs))
