@@ -1,6 +1,5 @@
 """Slider release to painted charts in Chromium: the Lab, on new settings, beside a bare page."""
 
-import statistics
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,14 +14,15 @@ from tests.browser.driver import LAPTOP, chromium, drag_slider, serve, settle
 
 MOVES = 40
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
-# Notes when the pointer is released, and the frame after each chart's or the headline's last change.
+# Notes the pointer's release, and the frame after each chart's or the headline's last change.
 WATCH = """() => {
     window.painted = {};
-    addEventListener('pointerup', () => { window.released = performance.now(); painted = {}; }, true);
+    addEventListener('pointerup', e => { window.released = e.timeStamp; painted = {}; }, true);
     const parts = '[data-testid=stVegaLiteChart], .cards';
     new MutationObserver(changes => {
         const all = [...document.querySelectorAll(parts)];
-        const touched = new Set(changes.filter(c => c.type === 'childList' || c.target.ownerSVGElement)
+        const touched = new Set(changes
+            .filter(c => c.type === 'childList' || c.target.ownerSVGElement)
             .flatMap(c => [c.target, ...c.addedNodes])
             .map(node => all.indexOf((node.closest ? node : node.parentElement)?.closest(parts))));
         touched.delete(-1);
@@ -73,13 +73,12 @@ def main() -> None:
                 times, (yardstick.values(), first, painted.values()), strict=True
             ):
                 times[row].append(max(parts, default=0))
-    yardstick_ms = statistics.median(times["Bare page"])
+    spread = {row: np.percentile(values, [50, 95]) for row, values in times.items()}
     print_table(
         ["Release to paint", "Median", "95th percentile", "Median against the bare page"],
         (
-            [row, *(f"{ms:.0f} ms" for ms in np.percentile(values, [50, 95]))]
-            + [f"{statistics.median(values) / yardstick_ms:.2f}x"]
-            for row, values in times.items()
+            [row, f"{median:.0f} ms", f"{slow:.0f} ms", f"{median / spread['Bare page'][0]:.2f}x"]
+            for row, (median, slow) in spread.items()
         ),
     )
 

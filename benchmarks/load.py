@@ -1,4 +1,4 @@
-"""Thirty visitors on one local server, each moving a slider every five seconds for three minutes."""
+"""Thirty visitors on one server, each moving a slider every five seconds for three minutes."""
 
 import asyncio
 import sys

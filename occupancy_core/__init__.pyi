@@ -3,7 +3,13 @@ from .analysis.mapping import occupancy_map as occupancy_map
 from .analysis.recommended import estimate as estimate
 from .analysis.sweeps import sweep as sweep
 from .analysis.trends import trend as trend
+from .models import Fit as Fit
+from .models import Network as Network
+from .models import Regressor as Regressor
+from .models import compare as compare
 from .models import fit as fit
+from .models import from_arrays as from_arrays
+from .models import priors as priors
 from .models.dynamic import fit_dynamic as fit_dynamic
 from .records import Filters as Filters
 from .records import Reading as Reading
@@ -17,6 +23,8 @@ from .results import Problem as Problem
 from .simulation.county import simulate_season as simulate_season
 from .simulation.scenario import Scenario as Scenario
 from .simulation.scheme import simulate_scheme as simulate_scheme
+from .simulation.surveys import Survey as Survey
+from .simulation.surveys import simulate_survey as simulate_survey
 from .visits import Visits as Visits
 from .visits import build_visits as build_visits
 from .visits import wide_histories as wide_histories

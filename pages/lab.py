@@ -1,10 +1,9 @@
 """The Lab: what does the definition of a visit do to the answer?"""
 
-from functools import partial
-
 import streamlit as st
 
 from pages.common.lab import cache, controls, figures
+from pages.common.lab.beside import Beside
 from pages.common.lab.details import show_details
 from pages.common.lab.headline import show_headline
 from pages.common.navigation import start_page
@@ -12,22 +11,24 @@ from pages.common.navigation import start_page
 start_page()
 experiment = controls.current_experiment()
 setting = experiment.setting
-curve_of = partial(cache.curve, experiment)
 
 with st.container(key="lab_top"):
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title("How much of the county holds the species?", anchor=False, width="content")
         st.space("stretch")
         controls.preset_controls(experiment)
-    st.markdown(
-        "This county is simulated, so we know the truth. Move a slider to see how the way that "
-        "records are made, and cut into visits, moves the estimate."
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            "This county is simulated, so we know the truth. Move a slider to change how its "
+            "records are made and cut into visits.",
+            width="stretch",
+        )
+        beside = Beside(experiment, controls.recommended_switch())
     controls.lever_sliders(experiment)
     with st.container():
         controls.show_refusal()
         season = cache.analysed(setting, experiment.seed)
-        show_headline(experiment, season, *cache.means_of(experiment, [setting]))
+        show_headline(experiment, season, cache.means_of(experiment, [setting])[0], beside.cards())
     tiles, ridge = figures.season_figures(season)
     left, middle, right = st.columns(3, gap="medium")
     with left:
@@ -36,6 +37,9 @@ with st.container(key="lab_top"):
         figures.show_ridge(ridge)
     with right:
         lever = controls.last_moved_lever()
-        figures.show_bias(curve_of(lever), lever, setting)
+        figures.show_bias(beside.curve(lever), lever, setting)
 
-show_details(experiment, curve_of)
+progress = st.container()
+show_details(experiment, beside.curve)
+with progress:
+    beside.fill_in()

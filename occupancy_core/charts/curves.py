@@ -84,7 +84,6 @@ ARITHMETIC = Panel(
 _RECOMMENDED = {
     BIAS: Line("recommended_bias", "Recommended", palette.RECOMMENDED),
     OCCUPANCY: Line("recommended_occupancy", "Recommended", palette.RECOMMENDED),
-    DETECTION: Line("recommended_detection", "Recommended", palette.RECOMMENDED),
 }
 _WINDOW_TICKS = {1: "1 h", 6: "6 h", 24: "1 day", 168: "1 wk", 1344: "8 wk"}
 _LEVER_AXES = {

@@ -22,7 +22,7 @@ _CONTOURS = {REGION_95: 0.9, 5.0: 0.2, 8.0: 0.14, 12.0: 0.1, 18.0: 0.07}
 _KEYS = {
     "95% region": (palette.PLAIN, "square"),
     "Best fit": ("white", "circle"),
-    "Truth": (palette.TRUTH, "diamond"),
+    "Truth per trip": (palette.TRUTH, "diamond"),
 }
 
 
@@ -37,7 +37,7 @@ def ridge_figure(
     histories: Histories, fits: ConstantFits, truth: tuple[float, float] | None = None
 ) -> Figure:
     best = fits.occupancy_maximum[0], fits.detection_maximum[0]
-    points = {"Best fit": best, "Truth": truth or (np.nan, np.nan)}
+    points = {"Best fit": best, "Truth per trip": truth or (np.nan, np.nan)}
     marks = [(name, *point) for name, point in points.items() if np.isfinite(point).all()]
     # Single visits fix only this product.
     product = np.prod(best) if np.isfinite(best).all() else fits.share_seen[0]

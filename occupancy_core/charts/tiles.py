@@ -67,7 +67,7 @@ def tiles_design(source: Source, row_title: str) -> alt.Chart:
         .mark_bar(aria=False)
         .encode(
             alt.X("start:Q", title="Visit number")
-            .scale(zero=False, nice=False, domainMin=0.5)
+            .scale(zero=False, nice=False, domain={"unionWith": [0.5, 5.5]})
             .axis(tickMinStep=1, format="d", grid=False),
             alt.X2("end:Q"),
             alt.Y("row:N", title=row_title)

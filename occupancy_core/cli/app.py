@@ -57,6 +57,9 @@ def app(
     """Start the dashboard, for this computer only unless --classroom is given."""
     command = [sys.executable, "-m", "streamlit", "run", str(dashboard_script())]
     command += [f"--server.port={port}"] + ([] if browser else ["--server.headless=true"])
+    # Streamlit's own welcome, in the console and on the page, is meant for developers.
+    command += ["--logger.hideWelcomeMessage=true"]
+    typer.echo(f"Occupancy Lab is starting at http://127.0.0.1:{port}. Press Ctrl+C to stop it.")
     hosts = host or []
     if classroom:
         hosts += [*network_addresses(), socket.gethostname()]

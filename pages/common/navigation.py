@@ -9,33 +9,31 @@ from occupancy_core.results import InputError
 from pages.common.text import plain
 
 _FOLDER = Path(__file__).resolve().parents[1]
-_SECTIONS = {
-    "Learn": {"lab": "Lab", "remedies": "Remedies", "lessons": "Lessons"},
-    "Your records": {
-        "records": "Records",
-        "estimate": "Estimate",
-        "trend": "Trend",
-        "map": "Map",
-        "plan": "Plan",
-        "all_species": "All species",
-        "report": "Report",
-        "models": "Models",
-    },
+# A page's name is its address, so links rely on it.
+PAGES = {
+    "lab": "Lab",
+    "remedies": "Remedies",
+    "lessons": "Lessons",
+    "records": "Records",
+    "estimate": "Estimate",
+    "trend": "Trend",
+    "map": "Map",
+    "plan": "Plan",
+    "all_species": "All species",
+    "report": "Report",
+    "models": "Models",
 }
 _routed = ContextVar("routed", default=False)
 
 
 def run_chosen_page() -> None:
     st.set_page_config(page_icon="🔎", layout="wide")
-    sections = {
-        section: [
-            st.Page(_FOLDER / f"{name}.py", title=title, default=name == "lab")
-            for name, title in titles.items()
-            if (_FOLDER / f"{name}.py").exists()
-        ]
-        for section, titles in _SECTIONS.items()
-    }
-    page = st.navigation(sections, position="top")
+    pages = [
+        st.Page(_FOLDER / f"{name}.py", title=title, default=name == "lab")
+        for name, title in PAGES.items()
+        if (_FOLDER / f"{name}.py").exists()
+    ]
+    page = st.navigation(pages, position="top")
     st.logo(_FOLDER / "common" / "logo.svg", size="large")
     st.html(_FOLDER / "common" / "style.css")
     token = _routed.set(True)

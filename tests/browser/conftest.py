@@ -1,6 +1,7 @@
 import os
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser import driver
 
@@ -11,6 +12,7 @@ def browser():
         if os.environ.get("CI"):
             pytest.fail("CI must install Chromium")
         pytest.skip("no Chromium or Chrome on PATH")
+    expect.set_options(timeout=30_000)
     with driver.chromium() as launched:
         yield launched
 

@@ -6,14 +6,10 @@ import numpy as np
 import pandas as pd
 
 from occupancy_core.analysis.sweeps import Setting
+from occupancy_core.analysis.wording import points
 
 # A bias smaller than this, or than twice its Monte Carlo error, is not worth a name.
 NEGLIGIBLE_BIAS = 0.005
-
-
-def in_points(share: float) -> str:
-    """A difference between two shares, with its sign, in percentage points."""
-    return f"{round(100 * share, 1) + 0:+.1f}".replace("-", "−")
 
 
 def explain(setting: Setting, means: Mapping[str, float]) -> tuple[str, str]:
@@ -35,7 +31,7 @@ def explain(setting: Setting, means: Mapping[str, float]) -> tuple[str, str]:
         causes.sort(key=lambda cause: -cause[0] * np.sign(bias))
         causes = causes or [(0, _THIN_DATA)]
     if abs(means["truth"] - means["county_truth"]) > 0.015:
-        gap = f"Against the whole county the bias is {in_points(means['county_bias'])} points."
+        gap = f"Against the whole county the bias is {points(means['county_bias'])} points."
         causes.append((0, gap))
     return effect, " ".join(reason for _, reason in causes)
 

@@ -52,7 +52,7 @@ LESSONS = {
     "seen": Lesson(
         "Seen or present",
         "A species lives in 30% of a county's squares. A trip to one of them finds it 35% of the "
-        "time: that chance is called detection. Now imagine a shyer species, found 15% of the time.",
+        "time: that chance is called detection. Now imagine a shy one, found 15% of the time.",
         "What happens to the share of squares where it is seen, and to the model's estimate?",
         ("Both fall", "The share seen falls, and the estimate holds", "Neither changes"),
         "The share seen falls, and the estimate holds",
@@ -72,7 +72,7 @@ LESSONS = {
         _HIGHER,
         "The extra visits are not extra chances: a trip still finds the species once or not at "
         "all. The model treats them as separate tries, so it thinks that an occupied square stays "
-        "blank more easily than it does, and adds too many back. Match the window to a real outing.",
+        "blank more easily than it does, and adds too many back. Match the window to an outing.",
         LEVERS["window_hours"],
         1,
         _county(),
@@ -80,7 +80,7 @@ LESSONS = {
     "ridge": Lesson(
         "The ridge",
         "Many atlases keep one line for each square: recorded this season, or not. That is a "
-        "window as long as the season. Watch the dark patch of answers that fit the records.",
+        "window as long as the season. Watch the blue patch of answers that fit the records.",
         "With one visit per square, the model will give…",
         ("The same answer, more simply", "A slightly low answer", "No answer at all"),
         "No answer at all",

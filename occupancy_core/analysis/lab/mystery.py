@@ -33,8 +33,9 @@ def clues(season: Season) -> list[str]:
     finds = visits[visits["y"] > 0]
     known = visits[visits["site"].isin(finds["site"])].groupby("recorder", observed=True)["y"]
     low, high = known.mean()[known.size() >= 5].quantile([0.1, 0.9])
+    alone = (finds["other_species"] == 0).mean()
     return [
-        f"{(finds['other_species'] == 0).mean():.0%} of the visits that found it listed nothing else.",
+        f"{alone:.0%} of the visits that found it listed nothing else.",
         f"Where it is known to live, most recorders found it on {low:.0%} to {high:.0%} of visits.",
     ]
 

@@ -93,6 +93,16 @@ def lever_sliders(experiment: Experiment) -> None:
         )
 
 
+def recommended_switch() -> bool:
+    return st.toggle(
+        "Show the recommended estimate",
+        help="The plain model takes the visits as you cut them. The recommended estimate builds "
+        "its own and corrects all four faults. The Remedies page shows how.",
+        key="lab_recommended",
+        persist_state="session",
+    )
+
+
 def preset_controls(experiment: Experiment) -> None:
     if preset := st.menu_button("Classic cases", list(PRESETS)):
         _adopt(PRESETS[preset])

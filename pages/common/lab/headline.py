@@ -7,8 +7,9 @@ from math import isnan
 import streamlit as st
 
 from occupancy_core.analysis.lab.experiment import Experiment
-from occupancy_core.analysis.lab.explanation import explain, in_points
+from occupancy_core.analysis.lab.explanation import explain
 from occupancy_core.analysis.lab.season import AnalysedSeason
+from occupancy_core.analysis.wording import points
 from occupancy_core.charts import palette
 from occupancy_core.results import Estimate
 
@@ -35,7 +36,7 @@ def estimate_card(label: str, estimate: Estimate | None, colour: str) -> Card:
 def bias_card(label: str, bias: float, se: float, colour: str) -> Card:
     if isnan(bias):
         return label, NO_NUMBER, "no answer to average", colour
-    return label, in_points(bias), f"points, give or take {200 * se:.1f}", colour
+    return label, points(bias), f"points, give or take {200 * se:.1f}", colour
 
 
 def season_cards(season: AnalysedSeason, with_truth: bool = True) -> list[Card]:
@@ -66,7 +67,7 @@ def season_cards(season: AnalysedSeason, with_truth: bool = True) -> list[Card]:
 def show_cards(groups: Mapping[str, list[Card]], footer: str = "") -> None:
     """One element in place of many metrics, which the browser redraws sooner."""
     sections = "".join(
-        f'<section style="flex: {len(cards)} 1 {9 * len(cards)}rem"><p>{escape(heading)}</p><dl>'
+        f'<section style="flex: {len(cards)} 1 {10 * len(cards)}rem"><p>{escape(heading)}</p><dl>'
         + "".join(
             f'<div style="border-color: {colour}"><dt>{escape(label)}</dt>'
             f"<dd>{escape(number)}<small>{escape(note)}</small></dd></div>"

@@ -1,0 +1,130 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import occupancy_core as oc
+from occupancy_core.simulation.county import TARGET
+from tests.browser.driver import LAPTOP, PHONE, drag_slider, settle
+
+
+def charts(page):
+    return page.locator("[data-testid=stVegaLiteChart]:visible svg.marks")
+
+
+def drawn(page):
+    return [chart.inner_html() for chart in charts(page).all()]
+
+
+def open_lab(page, link="/"):
+    page.goto(link)
+    settle(page)
+
+
+def open_tab(page, name):
+    page.get_by_role("tab", name=name).click()
+    expect(page.get_by_role("tabpanel", name=name).locator("svg.marks").first).to_be_visible()
+    settle(page)
+
+
+def test_each_slider_redraws_the_first_screen_and_the_link_restores_it(page, server):
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    open_lab(page)
+    for chart in charts(page).all():
+        box = chart.bounding_box()
+        assert box["y"] + box["height"] <= LAPTOP["height"]
+    for label, share, cause in (
+        ("Visit window", 0, "splits one trip"),
+        ("Cell size", 0.6, "Big cells"),
+        ("Recorder loyalty", 1, "own patches"),
+        ("Reporting rate", 2 / 9, "blank trips"),
+    ):
+        before = drawn(page)
+        drag_slider(page, label, share)
+        expect(page.locator(".verdict")).to_contain_text(cause)
+        settle(page)
+        assert [old != new for old, new in zip(before, drawn(page), strict=True)] == [True] * 3
+    headline = page.locator(".cards").inner_text()
+    assert "reporting_rate=0.3" in page.url
+    open_lab(page, page.url)
+    assert page.locator(".cards").inner_text() == headline
+    assert all(url.startswith((server.url, "data:", "blob:")) for url in requests)
+
+
+def test_presets_more_settings_and_reset(page):
+    open_lab(page)
+    opening = page.locator(".cards").inner_text()
+    page.get_by_role("button", name="Classic cases").click()
+    page.get_by_text("One visit per site").click()
+    expect(page.locator(".cards")).to_contain_text("cannot be estimated")
+    page.get_by_role("button", name="More settings").click()
+    page.get_by_text("Keep each recorder's visits apart").click()
+    expect(page.locator(".cards")).not_to_contain_text("cannot be estimated")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Reset").click()
+    expect(page.locator(".cards")).to_have_text(opening, use_inner_text=True)
+
+
+def test_a_greedy_link_is_refused_and_the_lab_still_works(page):
+    open_lab(page, "/?recorders=400&seasons=400")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("limit")
+    assert len(drawn(page)) == 3
+
+
+def test_clicking_the_map_picks_a_cell(page):
+    open_lab(page, "/?cell_km=2")
+    open_tab(page, "One cell, five ways")
+    # Cell 10 is in the southern row, 20 km east.
+    square = page.get_by_role("tabpanel").locator(".mark-rect.role-mark path").nth(10)
+    square.click(force=True)
+    expect(page.get_by_text(re.compile(r"in SP44A\."))).to_be_visible()
+    expect(page.get_by_text("Your window:")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    ("link", "viewport"), [("/", PHONE), ("/?window_hours=2160&occupancy=0", LAPTOP)]
+)
+def test_every_tab_draws(page, link, viewport):
+    page.set_viewport_size(viewport)
+    open_lab(page, link)
+    for name, count in (("All bias curves", 8), ("Splitting and merging", 2), ("Drag it live", 1)):
+        open_tab(page, name)
+        assert len(drawn(page)) == 3 + count
+        assert all(
+            chart.bounding_box()["width"] <= viewport["width"] for chart in charts(page).all()
+        )
+
+
+def test_the_scrubber_moves_three_charts_without_the_server(page):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    open_lab(page)
+    open_tab(page, "Drag it live")
+    panels = page.get_by_role("tabpanel").locator("g.role-scope[class*=concat_][class*=_group]")
+    before, messages = [panel.inner_html() for panel in panels.all()], len(sent)
+    page.get_by_label("Drag the visit window").press("End")
+    expect(page.get_by_text("Whole season: no estimate")).to_be_visible()
+    after = [panel.inner_html() for panel in panels.all()]
+    assert [old != new for old, new in zip(before, after, strict=True)] == [True] * 3
+    assert len(sent) == messages
+
+
+def test_the_downloaded_season_gives_the_headline(page):
+    open_lab(page, "/?window_hours=3&seed=8")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download this season").click()
+    visits = oc.build_visits(oc.read_records(download.value.path()), 3, by_recorder=False)
+    fit = oc.fit(visits.for_species(TARGET))
+    expect(page.locator(".cards")).to_contain_text(f"{fit.occupancy.value:.1%}likely")
+
+
+def test_the_switch_draws_the_recommended_estimate_beside_the_plain_one(page):
+    open_lab(page, "/?window_hours=1&seasons=10")
+    page.get_by_text("Show the recommended estimate").click()
+    expected = oc.estimate(oc.simulate_season(oc.Scenario(skill_sd=1.1, loyalty=0)).records, TARGET)
+    expect(page.locator(".cards")).to_contain_text(
+        f"Recommended estimate{expected.occupancy.value:.1%}"
+    )
+    settle(page)
+    assert charts(page).last.locator(".mark-line.role-mark path").count() == 3
