@@ -25,6 +25,8 @@ _GUESSED_SD = 0.5
 _GUESS_WEIGHT = 0.25
 _MOST_STEPS = 60
 _LONGEST_STEP = 2.0
+# A logistic-normal mean levels off as the variance grows, at about this rate.
+_LEVELLING = 0.35
 _TOLERANCE = 5e-3
 
 
@@ -51,6 +53,8 @@ class ConditionalLikelihood:
         self._starts = run_starts(site)
         visits, bounds = len(y), np.append(self._starts, len(y))
         self._site = np.repeat(np.arange(len(self._starts)), np.diff(bounds))
+        self._pairs = run_starts(site * (recorders + 1) + recorder)
+        self._pair = np.repeat(np.arange(len(self._pairs)), np.diff(self._pairs, append=visits))
         shape = (recorders + 1, visits)
         self._by_recorder = sparse.csc_array(
             (np.ones(visits), recorder, np.arange(visits + 1)), shape
@@ -63,16 +67,37 @@ class ConditionalLikelihood:
         count = self.terms.shape[1]
         return self.terms @ values[:count] + np.append(values[count:], 0.0)[self.recorder]
 
-    def __call__(self, values: Floats) -> float:
+    def __call__(self, values: Floats, finds: Floats) -> float:
         logits = self._logits(values)
         hazard = np.add.reduceat(np.log1p(np.exp(logits)), self._starts)
-        return float(self.y @ logits - (hazard + np.log(-np.expm1(-hazard))).sum())
+        return float(finds @ logits - (hazard + np.log(-np.expm1(-hazard))).sum())
 
-    def derivatives(self, values: Floats) -> tuple[Floats, Floats]:
-        """The gradient, and minus the Hessian."""
+    def _chances(self, values: Floats) -> tuple[Floats, Floats]:
+        """Each visit's chance of a find, and minus the log of each site's chance of none."""
         odds = np.exp(self._logits(values))
-        chance = odds / (1 + odds)
-        hazard = np.add.reduceat(np.log1p(odds), self._starts)
+        return odds / (1 + odds), np.add.reduceat(np.log1p(odds), self._starts)
+
+    def doubt_shift(self, values: Floats, doubt: Floats) -> Floats:
+        """How each visit's expected finds change when averaged over its recorder's unknown skill.
+
+        This is the third-cumulant term of Laplace's approximation; `doubt` is each recorder's
+        variance. Without it, recorders with few visits come out too alike and too good.
+        """
+        chance, hazard = self._chances(values)
+        variance = np.append(doubt / (1 + _LEVELLING * doubt), 0.0)[self.recorder]
+        spread, together = chance * (1 - chance), np.add.reduceat(chance, self._pairs)[self._pair]
+        found = -np.expm1(-hazard)
+        missed_odds = np.exp(-hazard) / found
+        own = variance * spread * (1 - 2 * chance - 2 * missed_odds[self._site] * together)
+        squares, spreads = (
+            np.add.reduceat(variance * part, self._starts) for part in (chance * together, spread)
+        )
+        shared = missed_odds * (squares * (1 + 2 * missed_odds) - spreads)
+        return (own + chance * shared[self._site]) / (2 * found[self._site])
+
+    def derivatives(self, values: Floats, finds: Floats) -> tuple[Floats, Floats]:
+        """The gradient, and minus the Hessian."""
+        chance, hazard = self._chances(values)
         expected = chance / -np.expm1(-hazard)[self._site]
         # Given a detection, a site's visits have covariance diag(weight) - outer(link, link).
         weight, link = expected * (1 - chance), expected * np.exp(-hazard / 2)[self._site]
@@ -80,7 +105,7 @@ class ConditionalLikelihood:
         spread = self.terms * weight[:, None] - linked[self._site] * link[:, None]
         count, size = self.terms.shape[1], len(values)
         gradient, information = np.empty(size), np.empty((size, size))
-        residual = self.y - expected
+        residual = finds - expected
         gradient[:count] = residual @ self.terms
         information[:count, :count] = self.terms.T @ spread
         if self.recorders:
@@ -104,18 +129,20 @@ def fit_effects(
     group = np.repeat(np.arange(groups), np.array(group_sizes, dtype=np.intp))
     values, sds = np.zeros(len(known) + len(group)), np.full(groups, _GUESSED_SD)
     values[0] = logit(np.clip(likelihood.y.mean(), 0.05, 0.95)) - 0.5
-    height = likelihood(values)
+    doubt = np.zeros(likelihood.recorders)
     for _ in range(_MOST_STEPS):
         precision = np.append(known, sds[group]) ** -2
-        gradient, information = likelihood.derivatives(values)
+        finds = likelihood.y - likelihood.doubt_shift(values, doubt)
+        gradient, information = likelihood.derivatives(values, finds)
         information.flat[:: len(values) + 1] += precision
         root = lapack.dtrtri(lapack.dpotrf(information, lower=True)[0], lower=True)[0]
         step = root.T @ (root @ (gradient - precision * values))
         step /= max(1.0, np.abs(step).max() / _LONGEST_STEP)
-        floor = height - precision @ values**2 / 2 - 1e-6
-        while (height := likelihood(values + step)) - precision @ (values + step) ** 2 / 2 < floor:
+        floor = likelihood(values, finds) - precision @ values**2 / 2 - 1e-6
+        while likelihood(values + step, finds) - precision @ (values + step) ** 2 / 2 < floor:
             step /= 2
         values = values + step
+        doubt = 1 / information.diagonal()[len(values) - len(doubt) :]
         learned = 1 - (root**2).sum(axis=0) * precision
         evidence, squares = (
             np.bincount(group, part[len(known) :], groups) for part in (learned, values**2)

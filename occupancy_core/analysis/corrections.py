@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from occupancy_core.analysis.conditional import Indices
 from occupancy_core.analysis.detection import LIST_LENGTH, RECORDER, TIME_OF_YEAR
 from occupancy_core.analysis.protections import there_without_target
 from occupancy_core.analysis.two_stage import Sample, Solution, solve
@@ -17,9 +18,9 @@ _ALLOWANCE_STEPS = {
 }
 
 
-def plain_fit(table: pd.DataFrame) -> ConstantFit:
+def plain_fit(table: pd.DataFrame, site: Indices | None = None) -> ConstantFit:
     """One occupancy and one detection for one year's visits, taken as they come."""
-    site = table["site"].array.codes
+    site = table["site"].array.codes if site is None else site
     histories = collapse(np.bincount(site), np.bincount(site, table["y"].to_numpy()))
     return fit_constant(histories).summary()
 

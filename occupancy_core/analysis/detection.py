@@ -17,7 +17,7 @@ RECORDER, LIST_LENGTH, TIME_OF_YEAR = ALLOWANCES = ("recorder", "list length", "
 # Beyond this many, the recorders with least evidence are treated like newcomers.
 _MOST_RECORDERS = 400
 # The prior sd of the slope on a recorder's success, as a share of the spread of skill.
-_SUCCESS_SCALE = 0.7
+_SUCCESS_SCALE = 0.5
 _SEASON_WAVES = np.arange(1, 9)
 _SHORTEST_SEASON_DAYS = 14
 _SKILL_NODES, _SKILL_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)

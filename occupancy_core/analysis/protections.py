@@ -31,12 +31,6 @@ def there_without_target(table: pd.DataFrame) -> NDArray[np.bool_]:
     return (table["other_species"].to_numpy() > 0) | table["effort_stated"].to_numpy()
 
 
-def default_year(records: Records) -> int:
-    """The latest year with at least half as many records as the best recorded one."""
-    counts = np.bincount(records.table["year"].to_numpy())
-    return int(np.flatnonzero(2 * counts >= counts.max())[-1])
-
-
 def too_thin(kept: pd.DataFrame) -> Problem | None:
     """Why detection cannot be learned from these visits, if it cannot."""
     if kept.empty:
@@ -63,11 +57,11 @@ def too_thin(kept: pd.DataFrame) -> Problem | None:
         )
         return Problem("few_sites", message, fatal=True)
     if (again := int(np.sum(finds > 1))) < FEWEST_REPEAT_FINDS:
-        places = {0: "no place", 1: "only one place"}.get(again, f"only {again} places")
+        places = ("no place", "only one place", "only two places")[again]
         message = (
-            f"The species was found on more than one usable visit in {places}. It takes at least "
-            f"{FEWEST_REPEAT_FINDS} to learn how often it is missed. Go back to places where it "
-            "has been found, and list every species seen."
+            f"In {places} was the species found on more than one usable visit. It takes at least "
+            f"{FEWEST_REPEAT_FINDS} such places to learn how often it is missed. Go back to where "
+            "it has been found, and list every species seen."
         )
         return Problem("few_repeat_finds", message, fatal=True)
     return None

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy_core.analysis import corrections, trust
-from occupancy_core.analysis.protections import default_year, recommended_visits
+from occupancy_core.analysis.protections import recommended_visits
 from occupancy_core.analysis.trust import Check, Status, Verdict
 from occupancy_core.analysis.two_stage import Sample, Scale, Solution, solve, take_sample
 from occupancy_core.analysis.wording import counted, percent, places
@@ -18,6 +18,7 @@ from occupancy_core.records import Records
 from occupancy_core.records.grid import cell_side_m
 from occupancy_core.results import Estimate, InputError, Problem
 from occupancy_core.visits import Visits, build_visits
+from occupancy_core.visits.summary import usual_year
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -72,9 +73,10 @@ class Recommended:
     def headline(self) -> str:
         if not self.cells_analysed:
             return f"The occupancy of {self.species} in {self.year} cannot be estimated."
+        seen = percent(self.share_seen) if self.solution else f"{self.sample.seen.sum():,}"
         seen = (
-            f"{self.species} was seen in {percent(self.share_seen)} of {self.cells_analysed:,} "
-            f"recorded {self.places} in {self.year}"
+            f"{self.species} was seen in {seen} of {self.cells_analysed:,} recorded {self.places} "
+            f"in {self.year}"
         )
         if self.solution is None:
             return f"{seen}; the share that it occupies cannot be estimated."
@@ -130,7 +132,7 @@ class Recommended:
         """What a reader needs in order to square the headline with the raw records."""
         notes = []
         if self.year_was_chosen:
-            message = f"The records span several years; {self.year} is the latest well recorded."
+            message = f"Of several years, {self.year} is the species' latest well recorded one."
             notes.append(Problem("year_chosen", message))
         if self.cells_analysed and len(self.sample.kept) < len(self.table):
             recorded = len(np.unique(self.sample.scale.cell_keys(self.table)))
@@ -176,7 +178,7 @@ class Recommended:
         found = occupied = np.full(self.cells_analysed, np.nan)
         if self.solution:
             found = self.solution.missed.chance_found
-            # Share the estimated number of unseen occupied cells out in proportion to their chances.
+            # Scale the unseen cells' chances, so that all the cells average to the estimate.
             unseen = self.solution.missed.chance_occupied * ~sample.seen
             number = (self.solution.occupancy.value - self.share_seen) * self.cells_analysed
             occupied = np.clip(sample.seen + unseen * number / max(unseen.sum(), 1e-12), 0, 1)
@@ -238,7 +240,7 @@ def estimate(
     """Estimate the share of recorded cells that a species occupied in one year.
 
     Cells are 1 km by default, or the finest that the records support. The default year is the
-    latest well recorded one. For many species, pass `recommended_visits(records, cell_km)`.
+    species' latest well recorded one. For many species, pass the same `recommended_visits` to each.
     """
     if not isinstance(records, Records | Visits):
         raise InputError("Give the records as read by read_records, not a path or a table.")
@@ -254,7 +256,7 @@ def estimate(
     if not (year is None or isinstance(year, Integral)):
         raise InputError(f"The year must be a whole number such as 2010, not {year!r}.")
     year_was_chosen = year is None and len(records.years) > 1
-    year = default_year(records) if year is None else int(year)
+    year = usual_year(records, species) if year is None else int(year)
 
     table, scale = visits.for_species(species, year), Scale(visits.cell_km, cell_km)
     refusals = tuple(Problem(*reason, fatal=True) for reason in table.attrs.pop("declined", ()))

@@ -71,8 +71,8 @@ def effort_checks(table: pd.DataFrame, sample: Sample, named_sites: bool) -> lis
         _check(
             "lone_sightings",
             "One-species lists",
-            f"{lone:,} of its {counted(sightings, 'sighting')} came from visits that listed nothing "
-            "else. Those visits are left out, because a blank one like them leaves no record."
+            f"{lone:,} of its {counted(sightings, 'sighting')} came from visits that listed "
+            "nothing else. Those are left out, because a blank visit like them leaves no record."
             if lone
             else "No visit had to be left out for listing this species alone.",
             3 * lone > sightings,
@@ -124,8 +124,8 @@ def model_checks(sample: Sample, solution: Solution) -> list[Check]:
             _check(
                 "squares_visited",
                 "Squares within cells",
-                f"{percent(solution.squares_visited)} of the {places(sample.scale.site_km)} in "
-                "these cells had a usable visit.",
+                f"Beyond the first in each cell, {percent(solution.squares_visited)} of the "
+                f"{places(sample.scale.site_km)} had a usable visit.",
                 not solution.whole_cells,
                 f"That is under {percent(FEWEST_SQUARES_VISITED)}, too few to speak for the rest, "
                 "so a cell counts only if a visited square in it is occupied. The share of whole "

@@ -16,9 +16,10 @@ from occupancy_core.records.grid import cell_side_m
 from occupancy_core.results import Estimate, Problem
 
 # With fewer of the cells' squares visited, an answer for whole cells would be mostly guesswork.
-FEWEST_SQUARES_VISITED = 0.25
-WIDEST_INTERVAL = 0.6
-CEILING = 0.99
+FEWEST_SQUARES_VISITED = 0.15
+WIDEST_INTERVAL = 2 / 3
+# An estimate that would be written as 99% or 100% says only that absence was never shown.
+CEILING = 0.985
 _COLUMN = 10**7
 
 
@@ -49,6 +50,18 @@ class Scale:
         first = np.maximum(centres - self._side_m / 2, positions.min() - site_m / 2)
         last = np.minimum(centres + self._side_m / 2, positions.max() + site_m / 2)
         return np.rint((last - first) / site_m)
+
+    def nesting(self, sites: Floats, cell: Indices) -> tuple[Nesting, float]:
+        """How visited squares (east, north) sit in their cells, and the share of the rest visited.
+
+        Every cell has one visited square, so only those beyond it show how well cells are covered.
+        If too few are, the unvisited squares are not counted.
+        """
+        visited = np.bincount(cell)
+        centres = self.centres(sites[np.unique(cell, return_index=True)[1]])
+        squares = np.prod([*map(self.squares_within, centres.T, sites.T)], axis=0)
+        share = float((visited - 1).sum() / max((squares - 1).sum(), 1))
+        return Nesting(cell, (squares - visited) * (share >= FEWEST_SQUARES_VISITED)), share
 
     @property
     def _side_m(self) -> int:
@@ -92,7 +105,7 @@ def take_sample(
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """`squares_visited` is the share of the cells' fine squares that have a visit."""
+    """`squares_visited` is the share of the cells' fine squares, beyond the first, with a visit."""
 
     occupancy: Estimate
     detection: Detection
@@ -111,14 +124,9 @@ def solve(sample: Sample, allow_for: Collection[str] = ALLOWANCES) -> Solution |
     detection = learn_detection(sample.kept, allow_for)
     nesting, squares_visited = None, 1.0
     if sample.scale.across > 1:
-        cell = sample.cell_of_row[detection.first_row]
-        across, up = (
-            sample.scale.squares_within(centres, sample.kept[axis].to_numpy())
-            for centres, axis in zip(sample.centres(), ("easting", "northing"), strict=True)
-        )
-        squares_visited = len(cell) / float(across @ up)
-        unvisited = (across * up - np.bincount(cell)) * (squares_visited >= FEWEST_SQUARES_VISITED)
-        nesting = Nesting(cell, unvisited)
+        rows = detection.first_row
+        sites = sample.kept[["easting", "northing"]].to_numpy()[rows]
+        nesting, squares_visited = sample.scale.nesting(sites, sample.cell_of_row[rows])
     missed = count_missed(detection, sample.kept["other_species"].to_numpy(), nesting)
     occupancy = missed.share_occupied(int(sample.seen.sum()))
     return _uninformative(occupancy) or Solution(occupancy, detection, missed, squares_visited)

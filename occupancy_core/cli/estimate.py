@@ -1,0 +1,63 @@
+"""`occupancy estimate`: the recommended estimate for one species, and how far to trust it."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from occupancy_core.cli._output import say, write
+from occupancy_core.cli._records import reads_records
+
+if TYPE_CHECKING:
+    from occupancy_core.records import Records
+
+
+@reads_records
+def estimate(
+    records: "Records",
+    species: Annotated[str, typer.Option(help="The species, in any letter case.")],
+    year: Annotated[
+        int | None, typer.Option(help="By default, the species' latest well recorded year.")
+    ] = None,
+    cell_km: Annotated[
+        float | None, typer.Option(help="Cell size. By default, the finest that most records fit.")
+    ] = None,
+    sensitivity: Annotated[
+        bool, typer.Option("--sensitivity", help="Also try other windows and cell sizes.")
+    ] = False,
+    rehearse: Annotated[
+        bool, typer.Option("--rehearse", help="Also plant a known species on these visits.")
+    ] = False,
+    seasons: Annotated[int, typer.Option(help="How many rehearsals.")] = 100,
+    seed: Annotated[int, typer.Option(min=0, help="The first rehearsal's random seed.")] = 1,
+    cells: Annotated[
+        Path | None, typer.Option(help="Write the cells analysed to this CSV file.", metavar="FILE")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not prose.")] = False,
+) -> None:
+    """Estimate the share of recorded cells that a species occupies, with a verdict."""
+    import occupancy_core as oc
+    from occupancy_core.analysis import estimate_text, rehearsal
+    from occupancy_core.analysis.sensitivity import sensitivity as vary
+    from occupancy_core.records import to_csv
+
+    result = oc.estimate(records, species, cell_km, year)
+    settings = vary(result) if sensitivity and result.occupancy else None
+    rehearsed = rehearsal.rehearse(result, seasons=seasons, seed=seed) if rehearse else None
+    if cells:
+        write(cells, to_csv(result.cells))
+    if as_json:
+        tables = {
+            "corrections": result.corrections,
+            "sensitivity": settings,
+            "rehearsal": rehearsed.summary.reset_index() if rehearsed else None,
+        }
+        rows = {
+            name: json.loads(table.to_json(orient="records"))
+            for name, table in tables.items()
+            if table is not None
+        }
+        print(json.dumps(result.to_dict() | rows, indent=2))
+    else:
+        say(estimate_text.as_text(result, settings, rehearsed))
