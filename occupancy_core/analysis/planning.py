@@ -1,0 +1,292 @@
+"""Where next year's effort should go, and what it can be expected to show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from occupancy_core.analysis import plan_arithmetic as arithmetic
+from occupancy_core.analysis.map_tables import for_download
+from occupancy_core.analysis.mapping import OccupancyMap, occupancy_map
+from occupancy_core.analysis.plan_goals import LIMITS, Goals
+from occupancy_core.analysis.protections import FEWEST_SITES
+from occupancy_core.analysis.recommended import Recommended
+from occupancy_core.analysis.two_stage import Solution
+from occupancy_core.analysis.wording import counted, percent, places
+from occupancy_core.models.logistic import Z_95
+from occupancy_core.records import Records, to_csv
+from occupancy_core.results import InputError, Problem
+from occupancy_core.visits import Visits
+
+GOOD_POWER = 0.8
+_MOST_VISITS_EACH = 60
+# A design within this factor of the best margin of error is as good, for practical purposes.
+_NEARLY_BEST = 1.05
+_NEXT_COLUMNS = ["rank", "site", "easting", "northing", "visits", "chance_occupied", "value"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """Four answers, each worked out on first use. Without an estimate, `problems` says why not.
+
+    Blank visits and designs are for the fine squares on which detection was learned.
+    """
+
+    map: OccupancyMap
+    goals: Goals
+
+    def __repr__(self) -> str:
+        return "\n".join(self.sentences)
+
+    @property
+    def estimate(self) -> Recommended:
+        return self.map.estimate
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        return self.estimate.refusals
+
+    @property
+    def sentences(self) -> list[str]:
+        if self.problems:
+            return [f"There is no plan, because there is no estimate. {self.problems[0].message}"]
+        return [
+            self.absence_sentence,
+            self.design_sentence,
+            self.power_sentence,
+            self.next_sentence,
+        ]
+
+    @property
+    def _solution(self) -> Solution:
+        if self.estimate.solution is None:
+            raise InputError(self.sentences[0])
+        return self.estimate.solution
+
+    @cached_property
+    def _detection(self) -> float:
+        return float(self._solution.detection.per_visit.mean())
+
+    @cached_property
+    def _square_occupancy(self) -> float:
+        solution = self._solution
+        if self.estimate.sample.scale.across == 1:
+            return solution.occupancy.value
+        return min(solution.detection.detected.sum() / solution.detection.chance_found.sum(), 0.99)
+
+    @property
+    def squares(self) -> str:
+        """What the fine squares are called."""
+        visits = self.estimate.visits
+        return places(visits.cell_km, not visits.records.has_coordinates)
+
+    @property
+    def blank_visits(self) -> int:
+        """How many typical visits find the species, where present, with the goal's confidence."""
+        return arithmetic.blank_visits_needed(self._detection, self.goals.confidence)
+
+    @cached_property
+    def absence(self) -> pd.DataFrame:
+        """By `visits`: the `chance_found` if present, and `chance_still_there` if all are blank."""
+        last = self.blank_visits + max(2, self.blank_visits // 3)
+        visits = np.unique(np.linspace(0, last, 60).round().astype(int))
+        still = arithmetic.chance_still_there(self._square_occupancy, self._detection, visits)
+        found = 1 - (1 - self._detection) ** visits
+        return pd.DataFrame({"visits": visits, "chance_found": found, "chance_still_there": still})
+
+    @property
+    def absence_sentence(self) -> str:
+        needed, confidence = self.blank_visits, self.goals.confidence
+        still = arithmetic.chance_still_there(self._square_occupancy, self._detection, needed)
+        good = float(np.quantile(self._solution.detection.per_visit, 0.9))
+        fewer = arithmetic.blank_visits_needed(good, confidence)
+        text = (
+            f"It takes {counted(needed, 'blank visit')} to a {self.squares[:-1]} to make absence "
+            f"believable. A typical visit finds the species {percent(self._detection)} of the time "
+            f"where it lives, so that many would find it at least {100 * confidence:g}% of the "
+            f"time; after them, the chance that it is there unseen is {percent(float(still))}."
+        )
+        if fewer <= 0.75 * needed:
+            text += (
+                f" With visits as good as the best tenth (in season, thorough, by skilled "
+                f"recorders), {fewer:,} would do."
+            )
+        return text
+
+    @property
+    def budget(self) -> int:
+        return self.goals.budget or max(len(self.estimate.sample.kept), int(LIMITS["budget"][0]))
+
+    @cached_property
+    def designs(self) -> pd.DataFrame:
+        """Ways to spend the budget: `visits_each`, `cells`, and the 95% `margin` of the estimate."""
+        each = np.arange(2, min(self.budget // FEWEST_SITES, _MOST_VISITS_EACH) + 1)
+        cells = self.budget // each
+        margin = Z_95 * arithmetic.design_se(self._square_occupancy, self._detection, cells, each)
+        designs = pd.DataFrame({"visits_each": each, "cells": cells, "margin": margin})
+        return designs[each <= max(10, 2 * each[margin.argmin()])]
+
+    @property
+    def best_design(self) -> dict[str, Any]:
+        return self.designs.nsmallest(1, "margin").to_dict("records")[0]
+
+    @property
+    def design_sentence(self) -> str:
+        best, designs = self.best_design, self.designs
+        good = designs["visits_each"][designs["margin"] <= _NEARLY_BEST * best["margin"]]
+        now = float(self._solution.detection.visits.mean())
+        advice = "Keep about the present balance"
+        if now < good.min() - 0.5:
+            advice = "Go back more often, rather than to more places"
+        elif now > good.max() + 0.5:
+            advice = "Go to more places, rather than back more often"
+        outcome = (
+            f"would give an estimate within about {100 * best['margin']:.1f} percentage points"
+            if best["margin"] < 0.25
+            else "would still be too few for a useful estimate"
+        )
+        return (
+            f"{advice}. With {self.budget:,} visits in a season, the best split is "
+            f"{best['visits_each']} visits to each of {best['cells']:,} {self.squares}, which "
+            f"{outcome}. In {self.estimate.year} they had {now:.1f} usable visits each on average."
+        )
+
+    def _change_se(self, stable: bool) -> float:
+        """A trend is about the species, so the luck of which cells it occupies counts as error."""
+        share = self._solution.occupancy
+        variance = share.se**2 + share.value * (1 - share.value) / self.estimate.cells_analysed
+        return arithmetic.change_se(variance**0.5, self.goals.years, stable)
+
+    def _power(self, decline: Any, stable: bool) -> Any:
+        return arithmetic.power(decline * self._solution.occupancy.value, self._change_se(stable))
+
+    @property
+    def power(self) -> float:
+        """The chance that the trend shows the goal's decline, if cells differ from year to year."""
+        return float(self._power(self.goals.decline, stable=False))
+
+    @property
+    def power_if_stable(self) -> float:
+        """The same, if the same cells are revisited and the species stays put in them."""
+        return float(self._power(self.goals.decline, stable=True))
+
+    @cached_property
+    def power_curve(self) -> pd.DataFrame:
+        decline = np.linspace(0, 0.9, 46)
+        return pd.DataFrame(
+            {
+                "decline": decline,
+                "power": self._power(decline, stable=False),
+                "power_if_stable": self._power(decline, stable=True),
+            }
+        )
+
+    @property
+    def power_sentence(self) -> str:
+        goals, share = self.goals, self._solution.occupancy.value
+        low, high = map(_roughly, (self.power, self.power_if_stable))
+        chance = f"{low}."
+        if low != high:
+            chance = (
+                f"{low} if the places visited change from year to year, and {high} if the same "
+                "ones are revisited and the species stays put."
+            )
+        safe = arithmetic.detectable_fall(self._change_se(stable=False), GOOD_POWER) / share
+        limit = (
+            f"A decline of {safe:.0%} or more would show at least four times in five."
+            if safe < 0.9
+            else "No decline short of near extinction could be relied on to show."
+        )
+        return (
+            f"Suppose it declines by {goals.decline:.0%} over {goals.years} years, from "
+            f"{percent(share)} of {self.estimate.places} to {percent(share * (1 - goals.decline))}. "
+            f"With as much recording each year as in {self.estimate.year}, the chance that the "
+            f"trend would show a clear decline is {chance} {limit}"
+        )
+
+    @property
+    def new_ground(self) -> bool:
+        wanted = self.goals.new_ground
+        return self.map.area is not None if wanted is None else wanted
+
+    @cached_property
+    def candidates(self) -> pd.DataFrame:
+        """Every cell that could be suggested, with the `value` of one more visit to it."""
+        analysed, cells = self.estimate.cells, self.map.cells
+        if self.problems:
+            return pd.DataFrame(columns=_NEXT_COLUMNS[1:])
+        if cells.empty:
+            cells = analysed.assign(in_area=True, recorded=True)
+        cells = cells[cells["in_area"] & (cells["recorded"] | self.new_ground)]
+        # A visit to a large cell may be to a part without the species, so count finds by cell.
+        finds = self.estimate.sample.kept["y"].sum()
+        detection = min(finds / (analysed["visits"] @ analysed["chance_occupied"]), 1)
+        value = arithmetic.value_of_a_visit(cells["chance_occupied"].to_numpy(), detection)
+        return cells.assign(value=value)[value > 0][_NEXT_COLUMNS[1:]]
+
+    @cached_property
+    def next_cells(self) -> pd.DataFrame:
+        """The cells where one more visit would teach most, best first."""
+        return ranked(self.candidates, self.goals.cells)
+
+    @property
+    def next_sentence(self) -> str:
+        best = self.next_cells
+        if best.empty:
+            return f"It has been seen in all of the {self.estimate.places} that could be suggested."
+        among = ""
+        if not self.map.cells.empty and not self.new_ground:
+            among = " Only places that somebody has recorded in before are suggested."
+        return (
+            f"One more visit would teach most in the {self.estimate.places} listed: the species "
+            f"has not been seen there in {self.estimate.year}, yet the chance that it is there "
+            f"averages {percent(best['chance_occupied'].mean())}.{among}"
+        )
+
+    def to_csv(self) -> bytes:
+        """`next_cells`, with longitude and latitude where the grid has them."""
+        cells = self.next_cells
+        if not self.estimate.visits.records.has_coordinates:
+            cells = cells.drop(columns=["easting", "northing"])
+        return to_csv(for_download(cells, self.map.grid))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The answers, ready for JSON."""
+        answers = {"sentences": self.sentences, "problems": [vars(p) for p in self.problems]}
+        if self.problems:
+            return answers
+        return answers | {
+            "goals": vars(self.goals) | {"budget": self.budget, "new_ground": self.new_ground},
+            "blank_visits": self.blank_visits,
+            "best_design": self.best_design,
+            "power": self.power,
+            "power_if_stable": self.power_if_stable,
+            "next_cells": self.next_cells["site"].tolist(),
+        }
+
+
+def ranked(candidates: pd.DataFrame, count: int) -> pd.DataFrame:
+    best = candidates.sort_values("value", ascending=False, kind="stable").head(count)
+    return best.assign(rank=np.arange(1, len(best) + 1))[_NEXT_COLUMNS].reset_index(drop=True)
+
+
+def _roughly(chance: float) -> str:
+    """The approximation is not good to a single point, nor at the extremes."""
+    if chance > 0.95:
+        return "over 95%"
+    return "under 10%" if chance < 0.1 else f"about {5 * round(20 * chance)}%"
+
+
+def plan(
+    records: Records | Visits,
+    species: str,
+    cell_km: float | None = None,
+    year: int | None = None,
+    area: Any = None,
+    **goals: Any,
+) -> Plan:
+    """Plan the next season from one year's records. `goals` are the fields of `Goals`."""
+    checked = Goals(**goals)
+    return Plan(occupancy_map(records, species, cell_km, year, area), checked)
