@@ -24,10 +24,9 @@ from occupancy_core.models.logistic import Floats, Integers
 _QUALITY = np.linspace(-9, 9, 13)
 # Log weights are quadratic in quality: a tilt and a curve.
 _SHAPES = np.column_stack([_QUALITY / 9, (_QUALITY / 9) ** 2])
-# The curve is kept at or below this. A U of always and never would leave no cell that could change,
-# and so claim a change of exactly zero.
-_FLATTEST_CURVE = -1.0
-_PINNED = 1e8
+# A U of always and never leaves no cell that could change, and so claims a change of exactly zero.
+# A curve that bends upwards therefore needs strong evidence: this is its prior sd on that side.
+_U_SHAPE_SD = 0.8
 _WALK_SDS = np.geomspace(0.03, 4, 15)
 _MEAN_WALK_SD = 0.5
 _FIRST_WALK_SD = 1.0
@@ -234,17 +233,16 @@ def _climb(
     """Newton's method on the log posterior, until a step would gain less than `tolerance`."""
 
     def height(point: Likelihood) -> float:
-        return point.value - point.parameters @ precision @ point.parameters / 2
+        u_shape = max(point.parameters[-1], 0) / _U_SHAPE_SD
+        return point.value - (point.parameters @ precision @ point.parameters + u_shape**2) / 2
 
     for _ in range(_MAX_STEPS):
         gradient, information = at.derivatives()
+        if at.parameters[-1] > 0:
+            gradient[-1] -= at.parameters[-1] / _U_SHAPE_SD**2
+            information[-1, -1] += _U_SHAPE_SD**-2
         uphill = gradient - precision @ at.parameters
-        if at.parameters[-1] > _FLATTEST_CURVE - 1e-4 and uphill[-1] > 0:
-            information[-1, -1] += _PINNED
-        inverse = _inverse(information + precision)
-        step = inverse @ uphill
-        overshoot = max(0, at.parameters[-1] + step[-1] - _FLATTEST_CURVE)
-        step -= overshoot * inverse[-1] / inverse[-1, -1]
+        step = _inverse(information + precision) @ uphill
         if step @ uphill / 2 < tolerance:
             return at, gradient, information, True
         step /= max(1, np.abs(step[: at.terms]).max() / 3, np.abs(step).max() / 10)
