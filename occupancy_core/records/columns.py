@@ -85,6 +85,10 @@ def guess_columns(samples: Samples, export: Export) -> dict[str, str]:
             columns = {r: h for r, h in columns.items() if h != matches[0]} | {role: matches[0]}
     if "date" not in columns and "day" in columns and _look_like_dates(samples[columns["day"]]):
         columns["date"] = columns.pop("day")
+    for role in ("gridref", "square"):
+        values = pa.array(samples.get(columns.get(role, ""), ()), pa.string())
+        if len(values) and "site" not in columns and np.isnan(parse_references(values)[2]).all():
+            columns["site"] = columns.pop(role)
     return _without_unused(columns, samples)
 
 

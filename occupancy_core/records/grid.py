@@ -14,8 +14,8 @@ from occupancy_core.records.gridrefs import (
     CHANNEL_OFFSET_M,
     IRISH_OFFSET_M,
     format_references,
-    spell,
     parse_references,
+    spell,
 )
 from occupancy_core.results import InputError
 

@@ -1,21 +1,26 @@
 """Any other table that a user brings: visits, covariates, lists of cells."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from occupancy_core.records.exports import ROLES, simplified
 from occupancy_core.records.fields import numbers
-from occupancy_core.records.fields.text import MISSING, Distinct, distinct
+from occupancy_core.records.fields.text import MISSING, Distinct, distinct, is_blank
 from occupancy_core.records.files import sources
 from occupancy_core.records.files.tables import open_tables
 from occupancy_core.results import InputError
 
 _SITE_HEADERS = set(ROLES["site"].names.split())
 _KEY_HEADERS = _SITE_HEADERS | {"y", "visit", "cell", "gridref", "year"}
+_UNIT = re.compile(r"-?|[(\[]\D*[)\]]")
+_FOOTER = re.compile(r"(grand )?totals?:?|sum|```", re.IGNORECASE)
+_ERROR = r"^#[a-z/0]+[!?]$"
 _NO_NUMBER = pa.array(sorted(MISSING - {"none"} | {"."}))
 
 
@@ -32,11 +37,13 @@ def read_table(source: sources.Source, sheet: str | None = None) -> pd.DataFrame
             f"Row {cells.rows[cells.overfull][0]} of {table.name} has more values than there are "
             "columns. Look for a stray separator, or a decimal comma without quotes."
         )
-    text = {header: distinct(column) for header, column in cells.columns.items()}
+    is_data = _data_rows(list(cells.columns.values()))
+    if not is_data.any():
+        raise InputError(f"{table.name} has a header but no rows.")
     text = {
-        header: column
-        for header, column in text.items()
-        if not header.startswith("(column ") or any(column.values.to_pylist())
+        header: distinct(column.filter(pa.array(is_data)))
+        for header, column in cells.columns.items()
+        if not (header.startswith("(column ") and is_blank(column).all())
     }
     readings = {header: _readings(column) for header, column in text.items()}
     marks = {mark for options in readings.values() if len(options) == 1 for mark in options}
@@ -49,13 +56,25 @@ def read_table(source: sources.Source, sheet: str | None = None) -> pd.DataFrame
     return pd.DataFrame(columns)
 
 
+def _data_rows(columns: list[pa.ChunkedArray]) -> NDArray[np.bool_]:
+    """All but a first row of units and a last row of totals."""
+    is_data = np.ones(len(columns[0]), dtype=bool)
+    first, last = ([column[end].as_py().strip() for column in columns] for end in (0, -1))
+    is_data[0] = len(columns) == 1 or not all(map(_UNIT.fullmatch, first))
+    is_data[-1] &= not _FOOTER.fullmatch(next(filter(None, last), ""))
+    return is_data
+
+
 def _key_headers(row: Sequence[str]) -> int:
     return len(_KEY_HEADERS.intersection(map(simplified, row)))
 
 
 def _readings(column: Distinct) -> dict[str, np.ndarray]:
     """The column's distinct values under each decimal mark that makes numbers of them all."""
-    missing = pc.is_in(pc.utf8_lower(column.values), _NO_NUMBER).to_numpy(zero_copy_only=False)
+    lower = pc.utf8_lower(column.values)
+    missing = np.asarray(
+        pc.or_(pc.is_in(lower, _NO_NUMBER), pc.match_substring_regex(lower, _ERROR))
+    )
     text = numbers.bare(column.values)
     marks: tuple[numbers.DecimalMark, ...] = (".", ",")
     options = {mark: numbers.to_floats(text, mark) for mark in marks}

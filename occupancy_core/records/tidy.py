@@ -15,7 +15,7 @@ from occupancy_core.records.fields.species import read_groups, read_species
 from occupancy_core.records.fields.text import MISSING, categories, distinct, identifiers
 from occupancy_core.records.grid import NAMED_SITES
 from occupancy_core.records.ledger import Ledger
-from occupancy_core.records.model import SECONDS_PER_DAY, years_of, without_unused
+from occupancy_core.records.model import SECONDS_PER_DAY, without_unused, years_of
 from occupancy_core.records.options import Reading
 from occupancy_core.records.rows import Rows
 from occupancy_core.results import Problem

@@ -109,8 +109,8 @@ class Visits:
         keep = stated | (listed > 0)
         if "group" in self.table:
             keep &= (self.table["group"] == self._groups[name]).to_numpy()
-        if not present.all():
-            stated |= self._found_by_searching(y == 1, keep & (y == 0), mentions[~present])
+        if stated.any():
+            stated |= self._found_by_searching(y == 1, keep & (y == 0), stated)
         if year is not None:
             keep &= self.table["year"].to_numpy() == year
 
@@ -130,20 +130,20 @@ class Visits:
         return pd.DataFrame(columns)
 
     def _found_by_searching(
-        self, found: NDArray[np.bool_], blank: NDArray[np.bool_], absences: NDArray[np.int32]
+        self, found: NDArray[np.bool_], blank: NDArray[np.bool_], stated: NDArray[np.bool_]
     ) -> NDArray[np.bool_]:
-        """Finds that would have been absence rows otherwise.
+        """Finds on visits that would have been reported as blank otherwise.
 
-        They are the finds of recorders who mark most of their blank visits with one. If those
+        They are the finds of recorders who state the effort on most of their blank visits. If those
         recorders made most of the finds, the whole file is a survey of presence and absence.
         """
         recorder = self.table["recorder"].array.codes.astype(np.intp) + 1
         marked, blanks = (
             np.bincount(recorder[visits], minlength=recorder.max() + 1)
-            for visits in (absences, blank)
+            for visits in (blank & stated, blank)
         )
         searched = found & (2 * marked > blanks)[recorder]
-        return found if 2 * searched.sum() > found.sum() else searched
+        return found if 2 * searched.sum() >= found.sum() else searched
 
     @cached_property
     def _groups(self) -> dict[str, str]:

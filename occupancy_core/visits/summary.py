@@ -99,6 +99,16 @@ def findings(visits: Visits) -> list[Problem]:
     """Whatever a reader should know about how the records were taken, the gravest first."""
     records, table = visits.records, visits.records.table
     notes = [*visits.problems, *records.origin.notes]
+    reasons = count_reasons(visits.all_set_aside)
+    faults = reasons[
+        ~reasons["reason"].str.contains("filter|Single image|Not an animal|counted as")
+    ]
+    if not visits.problems and faults["rows"].sum() > visits.records_used / 2:
+        message = (
+            f"Many rows were set aside, most often for this reason: {faults['reason'].iloc[0].lower()}. "
+            "Results describe only the rest."
+        )
+        notes.append(Problem("many_set_aside", message))
     if records.origin.companion and records.effort is not None:
         lost = _lost_searches(visits)
         message = (

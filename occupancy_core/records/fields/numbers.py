@@ -17,14 +17,19 @@ _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _GROUPED = r"^[+-]?[1-9]\d{0,2}(%s\d{3})+(%s\d*)?$"
 _HEMISPHERE = re.compile(r"^([NSEW])|([NSEW])$")
 _ANGLE = re.compile(
-    r"([+-]?)(\d+(?:\.\d+)?)(?:[°º˚D: ]+(\d+(?:\.\d+)?)(?:['′’M: ]+(\d+(?:\.\d+)?))?)?[°º˚'′’\"″” ]*"  # noqa: RUF001
+    r"([+-]?)(\d+(?:\.\d+)?)(?:[°D: ]+(\d+(?:\.\d+)?)(?:['′’M: ]+(\d+(?:\.\d+)?))?)?[°'′’\"″” ]*"  # noqa: RUF001
 )
 
 
+def signed(values: pa.Array) -> pa.Array:
+    """With plain digits, and a plain minus sign in front where the number is negative."""
+    plain = pc.utf8_normalize(pc.replace_substring_regex(values, "[º˚]", "°"), "NFKC")
+    return pc.replace_substring_regex(plain, r"^[−–](.*)$|^\(([\d.,]+)\)$|^([\d.,]+)-$", r"-\1\2\3")
+
+
 def bare(values: pa.Array) -> pa.Array:
-    """With a plain minus sign, and without the spaces or apostrophes that group thousands."""
-    signed = pc.replace_substring_regex(values, "^[−–]", "-")
-    return pc.replace_substring_regex(signed, r"[ '’](\d{3})\b", r"\1")
+    """Signed, and without the spaces or apostrophes that group thousands."""
+    return pc.replace_substring_regex(signed(values), r"[ '’](\d{3})\b", r"\1")
 
 
 def to_floats(values: pa.Array, mark: DecimalMark) -> NDArray[np.float64]:
@@ -71,7 +76,7 @@ def read_degrees(column: Text) -> NDArray[np.float64]:
     if (numbers := _quick(column)) is not None:
         return numbers
     codes, values = distinct(column)
-    text = pc.replace_substring(pc.replace_substring_regex(values, "^[−–]", "-"), ",", ".")
+    text = pc.replace_substring(signed(values), ",", ".")
     degrees = to_floats(text, ".")
     unread = np.flatnonzero(np.isnan(degrees))
     degrees[unread] = [_angle(value) for value in text.take(unread).to_pylist()]

@@ -18,6 +18,16 @@ from occupancy_core.results import InputError, Problem
 
 NO_PLACE = "No place"
 _OBSCURED_M = 30_000  # iNaturalist moves the point within a box 0.2 degrees wide.
+_PLACE_ROLES = {
+    "gridref",
+    "square",
+    "position",
+    "easting",
+    "northing",
+    "latitude",
+    "longitude",
+    "crs",
+}
 _BLOCK_ROWS = 65_536
 _SQUARE_SIDES_M = (100, 1000, 2000, 5000, 10_000, 50_000, 100_000)
 
@@ -69,23 +79,23 @@ def no_places(count: int) -> Places:
 def read_places(columns: Mapping[str, Text], crs: str | None, hinted_crs: str | None) -> Places:
     """Each row takes its grid reference, else its coordinates, else its coarse square."""
     places = no_places(len(columns["species"]))
-    steps = (
-        lambda rest, rows: _from_references(places, rest.get("gridref"), rows),
-        lambda rest, rows: _from_coordinates(places, rest, rows, crs, hinted_crs),
-        lambda rest, rows: _from_references(places, rest.get("square"), rows),
-    )
-    roles = {"gridref", "square", "position", "easting", "northing", "latitude", "longitude", "crs"}
-    rest = {role: column for role, column in columns.items() if role in roles}
-    for step in steps:
-        unplaced = places.unplaced
-        if unplaced.all():
-            step(rest, np.arange(len(unplaced)))
-        elif unplaced.any():
-            mask = pa.array(unplaced)
-            step(
-                {role: column.filter(mask) for role, column in rest.items()},
-                np.flatnonzero(unplaced),
-            )
+    located = {role: column for role, column in columns.items() if role in _PLACE_ROLES}
+    if "gridref" in located and located.keys() & {"latitude", "easting"}:
+        # Beside coordinates, NA is R's missing value rather than the 100 km square.
+        is_na = pc.equal(located["gridref"], "NA")
+        if pc.any(is_na).as_py():
+            located["gridref"] = pc.if_else(is_na, "", located["gridref"])
+    for way in ("gridref", "coordinates", "square"):
+        rows = np.flatnonzero(places.unplaced)
+        if not len(rows):
+            break
+        rest = located
+        if len(rows) < len(places.easting):
+            rest = {role: column.take(rows) for role, column in located.items()}
+        if way == "coordinates":
+            _from_coordinates(places, rest, rows, crs, hinted_crs)
+        elif way in rest:
+            _from_references(places, rest[way], rows)
 
     places.precision_m[:] = places.square_m
     if "precision" in columns and (points := places.square_m == 0).any():
@@ -104,9 +114,7 @@ def _precision_m(column: Text) -> Floats:
     return metres
 
 
-def _from_references(places: Places, column: Text | None, rows: NDArray[np.intp]) -> None:
-    if column is None:
-        return
+def _from_references(places: Places, column: Text, rows: NDArray[np.intp]) -> None:
     west, south, side_m = _parse_column(column)
     unread = np.flatnonzero(np.isnan(side_m))
     if len(unread):

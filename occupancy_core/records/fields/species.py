@@ -24,7 +24,7 @@ _ABOVE_SPECIES = re.compile(
     r"|genus hybrid|domain|spuh|slash"
 )
 _UNSURE = re.compile(
-    r"\s(spp?|spec|indet|unid|cf|aff|nr)(\.|\s|$)|^(cf\.?|unidentified)\s|\?|\s\(?\w+/\w"
+    r"\s(spp?|spec|indet|unid|cf|aff|nr)(\.|\s|$)|^(cf\.?|unidentified)\s|\?|[a-z] ?/ ?[a-z]"
 )
 _HYBRID = re.compile(r"\sx\s|×")
 _AGGREGATE = re.compile(r"\s(agg\b|s\. ?l\b|s\. ?lat\b|sens[u.] ?lat|group\b|complex\b)")
@@ -68,14 +68,14 @@ def species_name(text: str, scientific: bool) -> str:
     Hybrids and aggregates are taxa of their own, and no detection of the species in them.
     """
     if scientific:
-        text = _SUBGENUS.sub(r"\1", text.replace("_", " "))
+        text = _SUBGENUS.sub(r"\1", text.replace("_", " ")).partition(" [")[0]
     lower = text.lower()
     if lower in MISSING or lower in _UNKNOWN or lower in _NOTHING:
         return ""
     if _HYBRID.search(lower) or _AGGREGATE.search(lower):
         return text
     # Brackets hold a subspecies or an author, which has no bearing on how sure the species is.
-    if _UNSURE.search(_BELOW_SPECIES.split(re.sub(r" [(\[].*", "", lower))[0]):
+    if _UNSURE.search(_BELOW_SPECIES.split(re.sub(r" \(.*", "", lower))[0]):
         return ""
     if not scientific:
         return (

@@ -16,11 +16,11 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", 
 
 _UNTIDY = r"""^[\s'"=]|\s$|\s\s|[^ -~]"""
 _TIDYING = (
-    (r"[\x{200b}\x{feff}\x{ad}]", ""),
+    (ESCAPED_FORMULA, r"\1"),
+    (r"[\x{0}\x{200b}\x{feff}\x{ad}]", ""),
     (r"[\s\p{Z}]+", " "),
     (r"^ | $", ""),
     (r'^=?"([^"]*)"$', r"\1"),
-    (ESCAPED_FORMULA, r"\1"),
     (r"^'(\d)", r"\1"),
 )
 

@@ -1,7 +1,7 @@
 """Making delimited text regular: one row on each line, and quotes that pair up."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
@@ -17,11 +17,19 @@ def _blocks(data: bytes, start: int = 0) -> Iterator[tuple[int, NDArray[np.uint8
 
 def first_text_beyond_ascii(data: bytes) -> bytes:
     """Whole lines from where the encoding starts to matter; UTF-16 shows at the very start."""
-    if b"\0" in data[:_BLOCK]:
+    if b"\0" in data[:64]:
         return data[:_BLOCK]
     at = next((at for at, block in _blocks(data) if block.max() > 127), 0)
     start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at + 4 * _BLOCK)
     return data[start : end if end >= 0 else None]
+
+
+def top_rows(head: bytes, count: int) -> list[bytes]:
+    """The first lines, of unchanged length, with short quoted fields that span lines closed up."""
+    wrapped = rb'(?<![^,;|\t\n])"[^"\n,;\t]{1,60}(?:\n[^"\n,;\t]{0,60}){1,3}"(?![^,;|\t\r\n])'
+    lines = head.split(b"\n", count)
+    whole = b"\n".join(lines[:-1] or lines)
+    return re.sub(wrapped, lambda field: field[0].replace(b"\n", b" "), whole).split(b"\n")
 
 
 def with_line_feeds(data: bytes) -> bytes:
@@ -90,14 +98,27 @@ class Lines:
         return Lines(b"".join([*pieces, data[position:]]))
 
     def with_unpaired_quotes(self) -> list[int]:
-        codes, odd = np.frombuffer(self.data, np.uint8), []
-        for first in range(0, len(self), 50_000):
-            bounds = self._bounds[first : first + 50_001]
-            quotes = codes[bounds[0] : bounds[-1]] == ord('"')
-            odd += (
-                np.flatnonzero(np.logical_xor.reduceat(quotes, bounds[:-1] - bounds[0])) + first
-            ).tolist()
-        return odd
+        return np.flatnonzero(
+            self._per_line(np.logical_xor, lambda codes: codes == ord('"'))
+        ).tolist()
+
+    def blank_among(self, candidates: NDArray[np.intp], separator: str) -> NDArray[np.intp]:
+        """Those that hold nothing but separators, quotes and white space."""
+        if not len(candidates):
+            return candidates
+
+        def is_content(codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+            return (codes > ord(" ")) & (codes != ord(separator)) & (codes != ord('"'))
+
+        return candidates[~self._per_line(np.logical_or, is_content)[candidates]]
+
+    def _per_line(self, combine: np.ufunc, test: Callable[[NDArray], NDArray]) -> NDArray[np.bool_]:
+        codes, results = np.frombuffer(self.data, np.uint8), []
+        for first in range(0, len(self), 10_000):
+            bounds = self._bounds[first : first + 10_001]
+            passed = test(codes[bounds[0] : bounds[-1]])
+            results.append(combine.reduceat(passed, bounds[:-1] - bounds[0]))
+        return np.concatenate(results)
 
 
 def one_row_per_line(lines: Lines, separator: str, width: int) -> Lines:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from occupancy_core.records.files.delimited import HeaderScore, NotATableError, Table
+from occupancy_core.records.files.delimited import NotATableError, Table
+from occupancy_core.records.files.layout import HeaderScore
 from occupancy_core.records.files.sources import File, Unpacker
 from occupancy_core.records.files.workbook import sheets_as_csv
 from occupancy_core.results import InputError

@@ -18,13 +18,16 @@ def sheets_as_csv(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
     """Each visible sheet's name and contents. Rows keep their numbers."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    can_merge = b"opendocument" not in data[:200]
     try:
         if data[:2] == b"PK":
             _check_extent(name, data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for sheet in workbook.sheets_metadata:
             if sheet.visible == SheetVisibleEnum.Visible:
-                rows = workbook.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                cells = workbook.get_sheet_by_name(sheet.name, load_merged_cells=can_merge)
+                rows = cells.to_python(skip_empty_area=False)
+                _fill_down(rows, cells.merged_cell_ranges if can_merge else [])
                 text = io.StringIO()
                 csv.writer(text).writerows(map(_as_text, row) for row in rows)
                 yield sheet.name, text.getvalue().encode("utf-8-sig")
@@ -32,6 +35,15 @@ def sheets_as_csv(name: str, data: bytes) -> Iterator[tuple[str, bytes]]:
         raise InputError(
             f"{name} is damaged, needs a password or is not a spreadsheet. Save it as CSV."
         ) from None
+
+
+def _fill_down(rows: list[list], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    """A date or a place merged down several rows belongs to each of them."""
+    for (top, column), (bottom, _) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            # A header or a title merged downwards makes no new row.
+            if column < len(row) and any(row):
+                row[column] = rows[top][column]
 
 
 def _as_text(cell: object) -> object:

@@ -1,0 +1,119 @@
+import io
+
+import pandas as pd
+from playwright.sync_api import expect
+
+import occupancy_core as oc
+from tests.browser.driver import settle
+from tests.records.sheets import HEADER, ROWS, delimited, sheet
+from tests.records.test_companions import DEPLOYMENTS, OBSERVATIONS
+
+
+def open_records(page):
+    page.goto("/records")
+    settle(page)
+
+
+def upload(page, name, data, uploader=0):
+    file = {"name": name, "mimeType": "text/csv", "buffer": data}
+    field = page.locator("input[type=file]").nth(uploader)
+    replaced = field.element_handle()
+    field.set_input_files(file)
+    page.wait_for_function("field => !field.isConnected", arg=replaced, timeout=60_000)
+    settle(page)
+
+
+def click(page, text):
+    page.get_by_text(text, exact=True).click()
+    settle(page)
+
+
+def pick(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option).first.click()
+    page.keyboard.press("Escape")
+    settle(page)
+
+
+def metric(page, label):
+    box = page.get_by_test_id("stMetric").filter(has=page.get_by_text(label, exact=True))
+    return box.get_by_test_id("stMetricValue")
+
+
+def downloaded(page, label):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).click()
+    return download.value.path().read_bytes()
+
+
+def test_dragonflies_give_tiles_ridge_and_estimate(page, shared):
+    path = shared / "data" / "records" / "dragonflies_sweden.csv"
+    open_records(page)
+    upload(page, path.name, path.read_bytes())
+    expect(page.get_by_text("A first look at Libellula quadrimaculata in 2010")).to_be_visible()
+    table = oc.build_visits(oc.read_records(path)).for_species("Libellula quadrimaculata", 2010)
+    expect(metric(page, "Estimated occupancy")).to_have_text(oc.fit(table).occupancy.as_percent())
+    for drawn in ("A sample of the sites", "95% region", "Easting (km)", "Busiest recorders"):
+        expect(page.get_by_test_id("stVegaLiteChart").filter(has_text=drawn)).to_be_visible()
+    assert len(pd.read_csv(io.BytesIO(downloaded(page, "with row numbers")))) == 520
+    assert len(pd.read_csv(io.BytesIO(downloaded(page, "one row per visit")))) == len(table)
+
+
+def test_a_simulated_season_comes_back_the_same(page):
+    open_records(page)
+    click(page, "Try a simulated season")
+    estimate = metric(page, "Estimated occupancy").inner_text()
+    upload(page, "season.csv", downloaded(page, "These simulated records"))
+    expect(page.get_by_role("heading", name="season.csv")).to_be_visible()
+    expect(metric(page, "Estimated occupancy")).to_have_text(estimate)
+
+
+def test_records_outlive_bad_input_and_other_pages_and_stay_private(page, browser, server):
+    open_records(page)
+    upload(page, "mine.csv", delimited([HEADER, *ROWS]))
+    upload(page, "photo.png", b"\x89PNG\0\0\0" * 50)
+    expect(page.get_by_test_id("stAlert").first).to_contain_text("not text that can be read")
+    expect(metric(page, "Used")).to_have_text("5")
+
+    upload(page, "mine.csv", delimited([HEADER, *ROWS]).replace(b"06-14", b"06-31"))
+    expect(metric(page, "Used")).to_have_text("4")
+    pick(page, "Species", "Lestes sponsa")
+    click(page, "Get the estimate")
+    expect(page.get_by_role("combobox", name="Species")).to_have_value("Lestes sponsa")
+    page.go_back()
+    settle(page)
+    expect(metric(page, "Used")).to_have_text("4")
+
+    with browser.new_context(base_url=server.url) as other:
+        stranger = other.new_page()
+        open_records(stranger)
+        expect(stranger.get_by_test_id("stMetric")).to_have_count(0)
+
+
+def test_the_page_asks_about_dates_and_columns_then_filters(page):
+    open_records(page)
+    data = sheet(species=None, thing=["![x](y) Robin", "Wren"], date=["03/04/2020", "05/06/2020"])
+    upload(page, "odd.csv", data)
+    pick(page, "Species", "thing")
+    click(page, "The month comes first")
+    expect(page.get_by_role("heading", name="![x](y) Robin")).to_be_visible()
+    expect(page.get_by_text("Windows under a day are off")).to_be_visible()
+
+    click(page, "Filter by group, time, area or verification")
+    pick(page, "Months", "April")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("The months filter leaves no records")
+    pick(page, "Months", "March")
+    expect(metric(page, "Set aside")).to_have_text("1")
+
+
+def test_two_uploads_make_one_export_and_covariates_join(page):
+    open_records(page)
+    upload(page, "observations.csv", OBSERVATIONS.encode())
+    expect(page.get_by_test_id("stAlert")).to_contain_text("deployments.csv")
+    upload(page, "deployments.csv", DEPLOYMENTS.encode())
+    expect(metric(page, "Visits")).to_have_text("4")
+
+    upload(page, "mine.csv", delimited([HEADER, *ROWS]))
+    click(page, "Add site covariates")
+    upload(page, "habitat.csv", b"cell,height\nSU1234,10\nTQ3080,20\n", uploader=1)
+    expect(page.get_by_text("to 1 of 2 sites").first).to_be_visible()
