@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from occupancy_core.analysis import map_tables
 from occupancy_core.analysis.map_area import Area, read_area
@@ -78,9 +79,9 @@ class OccupancyMap:
             return f"There is no map. {self.problems[0].message}"
         cells, estimate = self.cells[self.cells["in_area"]], self.estimate
         likely = cells["status"][cells["chance_occupied"] > LIKELY].value_counts()
-        where = " of the area" if self.area else ""
+        whose = "area's" if self.area else "map's"
         return (
-            f"{estimate.species} was seen in {likely[SEEN]:,} {estimate.places}{where} in "
+            f"{estimate.species} was seen in {likely[SEEN]:,} of the {whose} {estimate.places} in "
             f"{estimate.year}. It is more likely than not to be in {_or_none(likely[NOT_FOUND])} of "
             f"the {(cells['status'] == NOT_FOUND).sum():,} where it was looked for and not found, "
             f"and in {_or_none(likely[PREDICTED])} of the {(cells['status'] == PREDICTED).sum():,} "
@@ -94,20 +95,20 @@ class OccupancyMap:
             return ""
         visits = self.cells["visits"][self.cells["in_area"]]
         return (
-            f"By extrapolation, it occupies {percent(share.value)} of all {len(visits):,} "
-            f"{self.estimate.places} in the area ({percent(share.low)} to {percent(share.high)}). "
-            f"{percent((visits > 0).mean())} of them had a usable visit. The figure holds only if "
-            "the rest are like the visited ones near them; if recorders pick the best places, it "
-            "is too high."
+            f"By extrapolation, it occupies {percent(share.value)} of the whole area's "
+            f"{self.estimate.places} ({percent(share.low)} to {percent(share.high)}). Of those "
+            f"{len(visits):,}, {percent((visits > 0).mean())} had a usable visit. The figure holds "
+            "only if the rest are like the visited ones near them; if recorders pick the best "
+            "places, it is too high."
         )
 
     @property
     def extent_sentence(self) -> str:
         """Which unvisited cells are predicted."""
         if self.area:
-            return "Every cell of the area is on the map; records outside it inform its edges."
+            return "Every square of the area is on the map; records outside it inform its edges."
         return (
-            f"An unvisited cell is shown if {FEWEST_NEIGHBOURS} visited ones lie within "
+            f"An unvisited square is shown if {FEWEST_NEIGHBOURS} visited ones lie within "
             f"{REACH_CELLS * self.cell_km:g} km, or if it was recorded in another year. Without a "
             "boundary, the map cannot tell land from sea."
         )
@@ -140,6 +141,12 @@ def map_estimate(estimate: Recommended, area: Area | None = None) -> OccupancyMa
     """Spread a recommended estimate over the map. Detection stays as the estimate learned it."""
     if refusals := _refusals(estimate):
         return OccupancyMap(estimate, problems=refusals, area=area)
+    # NumPy and SciPy each bring a pool of threads, and on matrices this small the two only fight.
+    with threadpool_limits(1):
+        return _fit_map(estimate, area)
+
+
+def _fit_map(estimate: Recommended, area: Area | None) -> OccupancyMap:
     cells, analysed = choose_cells(estimate, area), estimate.cells
     covariates, count = covariates_for(estimate, cells), len(analysed)
     visits = np.append(analysed["visits"], np.zeros(len(cells.keys) - count, int))

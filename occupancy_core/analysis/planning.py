@@ -149,8 +149,8 @@ class Plan:
         )
         return (
             f"{advice}. With {self.budget:,} visits in a season, the best split is "
-            f"{best['visits_each']} visits to each of {best['cells']:,} {self.squares}, which "
-            f"{outcome}. In {self.estimate.year} they had {now:.1f} usable visits each on average."
+            f"{best['visits_each']} visits to each of {best['cells']:,} places, which {outcome}. "
+            f"In {self.estimate.year} the {self.squares} had {now:.1f} usable visits each on average."
         )
 
     def _change_se(self, stable: bool) -> float:

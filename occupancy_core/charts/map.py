@@ -21,7 +21,8 @@ _COLOURINGS = {
     "width": ("How far that chance could be out (width of its range)", "orangered"),
 }
 _PAPER, _INK = "#FFFFFF", "#1B2622"
-_HEIGHTS = 400, 560
+_HEIGHTS = 460, 600
+_MARKERS_ACROSS = 30
 
 
 def map_figure(
@@ -35,12 +36,26 @@ def map_figure(
         **{name: squares[name].round(3) for name in ("chance_occupied", "low", "high")},
     )
     tables = {"squares": drawn, "outline": _in_km(view.outline)[["east", "north", "ring", "step"]]}
-    if picks is not None:
-        tables["picks"] = _in_km(picks)[["east", "north", "rank", "site"]].iloc[::-1]
     corners = drawn[["east", "north"]].to_numpy()
     extent = np.append(corners.min(axis=0) - half_km, corners.max(axis=0) + half_km).tolist()
+    if picks is not None:
+        longest_km = max(extent[2] - extent[0], extent[3] - extent[1])
+        tables["picks"] = _markers(_in_km(picks), longest_km / _MARKERS_ACROSS)
     colouring = "width" if uncertainty else "chance_occupied"
     return Figure(_design, tables, (view.size_km, colouring, picks is not None, *extent))
+
+
+def _markers(picks: pd.DataFrame, width_km: float) -> pd.DataFrame:
+    """Picks too close to be told apart share the marker of the best of them, as in "3+"."""
+    km, free = picks[["east", "north"]].to_numpy(float), np.ones(len(picks), bool)
+    markers = []
+    for first, rank in enumerate(picks["rank"]):
+        if free[first]:
+            near = free & (np.hypot(*(km - km[first]).T) < width_km)
+            free &= ~near
+            label = f"{rank}+" if near.sum() > 1 else f"{rank}"
+            markers.append((*km[first], label, ", ".join(picks["site"][near].head(8))))
+    return pd.DataFrame(markers, columns=["east", "north", "rank", "site"])
 
 
 def _in_km(table: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +103,9 @@ def _design(
             y,
             alt.Color(f"{colouring}:Q")
             .scale(domain=[0, 1], scheme=scheme)
-            .legend(title=title, format=".0%", gradientLength=200, titleLimit=340, tickCount=5),
+            .legend(
+                title=title, format=".0%", gradientLength=200, titleLimit=340, values=[0, 0.5, 1]
+            ),
             alt.Shape("status:N")
             .scale(domain=list(_SHAPES), range=list(_SHAPES.values()))
             .legend(
@@ -114,18 +131,18 @@ def _design(
     )
     layers = [squares, outline]
     if has_picks:
-        tip = [alt.Tooltip("rank:Q", title="Rank"), alt.Tooltip("site:N", title="Square")]
+        tip = [alt.Tooltip("rank:N", title="Rank"), alt.Tooltip("site:N", title="Square")]
         picks = source("picks").encode(x, y, tooltip=tip)
         layers += [
             picks.mark_circle(
-                size=240, color=palette.REFERENCE, stroke=_INK, strokeWidth=1, opacity=1, clip=True
+                size=300, color=palette.REFERENCE, stroke=_INK, strokeWidth=1, opacity=1, clip=True
             ),
             picks.mark_text(
                 color=_INK, fontSize=10, fontWeight="bold", clip=True, aria=False
-            ).encode(text="rank:Q"),
+            ).encode(text="rank:N"),
         ]
     return alt.layer(*layers).properties(
-        height=_HEIGHTS[2 * (north - south) > 1.25 * (east - west)] + 80,
+        height=_HEIGHTS[2 * (north - south) > 1.25 * (east - west)],
         view=alt.ViewBackground(fill=_PAPER, stroke=palette.BLANK),
         description="Map of the squares to visit next" if has_picks else f"Map: {title.lower()}",
     )

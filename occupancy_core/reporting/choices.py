@@ -1,0 +1,127 @@
+"""The report's account of its input, its choices and its methods.
+
+Names of files, sheets, columns, sites and areas are never given: any of them may name a person or
+a nest. The settings file has them.
+"""
+
+import calendar
+from collections.abc import Iterator
+
+import numpy as np
+
+from occupancy_core.analysis import estimate_text, trend_result
+from occupancy_core.analysis.planning import Plan
+from occupancy_core.analysis.wording import counted, places
+from occupancy_core.records import Reading, Records
+from occupancy_core.reporting.settings import Settings
+from occupancy_core.visits.summary import describe_years
+
+MAP_METHOD = (
+    "With detection held as estimated, the log odds of occupancy were modelled from the number of "
+    "visits, any site covariates and a Matérn Gaussian process (Rasmussen and Williams 2006), whose "
+    "scale was chosen from the data. Unvisited cells were taken to be like the least visited. The "
+    "odds in cells with only blank visits were then scaled to add up to the estimate."
+)
+PLAN_METHOD = (
+    "The split of a budget follows MacKenzie and Royle (2005), with every visit taken to be a "
+    "typical one. The chance of showing a decline is a normal approximation for a straight line "
+    "through yearly estimates as precise as this one. Cells are ranked by the expected fall in the "
+    "variance of their state after one more visit."
+)
+_BASIS = (
+    "This is an occupancy model (MacKenzie and others 2002), applied to casual records (Isaac and "
+    "others 2014), with detection fitted conditionally on at least one find (Huggins 1989)."
+)
+# Each is listed only if the report's text cites it as its key does.
+REFERENCES = {
+    "Huggins 1989": "Huggins, R. M. (1989). On the statistical analysis of capture experiments. "
+    "Biometrika 76, 133–140.",
+    "Isaac and others 2014": "Isaac, N. J. B., van Strien, A. J., August, T. A., de Zeeuw, M. P. "
+    "and Roy, D. B. (2014). Statistics for citizen science: extracting signals of change from noisy "
+    "ecological data. Methods in Ecology and Evolution 5, 1052–1060.",
+    "MacKenzie and others 2002": "MacKenzie, D. I., Nichols, J. D., Lachman, G. B., Droege, S., "
+    "Royle, J. A. and Langtimm, C. A. (2002). Estimating site occupancy rates when detection "
+    "probabilities are less than one. Ecology 83, 2248–2255.",
+    "MacKenzie and Royle (2005)": "MacKenzie, D. I. and Royle, J. A. (2005). Designing occupancy "
+    "studies: general advice and allocating survey effort. Journal of Applied Ecology 42, "
+    "1105–1114.",
+    "Pocock": "Pocock, Logie, Isaac, Outhwaite and August (2019). Rapid assessment of the "
+    "suitability of multi-species citizen science datasets for occupancy trend analysis. bioRxiv "
+    "813626.",
+    "Rasmussen and Williams 2006": "Rasmussen, C. E. and Williams, C. K. I. (2006). Gaussian "
+    "Processes for Machine Learning. MIT Press.",
+}
+
+
+def methods(plan: Plan, has_trend: bool) -> list[tuple[str, str]]:
+    """A heading and a paragraph for each part that the report has."""
+    parts = [
+        ("Estimate", f"{_BASIS} {estimate_text.METHOD}", True),
+        ("Trend", trend_result.METHOD, has_trend),
+        ("Map", MAP_METHOD, not plan.map.cells.empty),
+        ("Plan", PLAN_METHOD, not plan.problems),
+    ]
+    return [(heading, text) for heading, text, wanted in parts if wanted]
+
+
+def choices_made(plan: Plan, settings: Settings) -> Iterator[tuple[str, str]]:
+    estimate, mapped, coarse = plan.estimate, plan.map, settings.coarsen_km is not None
+    records = estimate.visits.records
+    yield "Records", f"{records.origin.format}; {describe_years(records)}"
+    yield "Species and year", f"{estimate.species}, {estimate.year}"
+    grid = f" on the {records.grid.label}" if records.grid.has_lonlat else ""
+    yield "Places", estimate.places + grid if records.has_coordinates else "Named sites"
+    by = "one recorder's records" if records.has_recorders else "all the records"
+    lists = "one of the file's own lists, or else " if records.has_list_ids else ""
+    yield "A visit", f"{lists}{by} from one {plan.squares[:-1]} on one day"
+    yield (
+        "Visits used",
+        f"{len(estimate.sample.kept):,} of the {len(estimate.table):,} in {estimate.year}",
+    )
+    if settings.period:
+        yield "Years compared", f"{settings.period[0]} and {settings.period[1]}"
+    yield "Filters", "; ".join(_filters(records, coarse)) or "None"
+    if "confirmed" in records.table and (unconfirmed := int((~records.table["confirmed"]).sum())):
+        yield "Unconfirmed records", f"Included: {unconfirmed:,} of {len(records.table):,}"
+    if settings.reading != Reading():
+        yield "Reading the file", "The user set some of its columns, its date order or its grid"
+    if mapped.covariates:
+        yield (
+            "Site covariates",
+            f"{counted(len(mapped.covariates), 'measure')} of each place, used in the map",
+        )
+    if mapped.area and not mapped.cells.empty:
+        kind = "A list of" if mapped.area.polygons is None else "A boundary around"
+        yield "Whole area", f"{kind} {mapped.cells['in_area'].sum():,} {estimate.places}"
+    shown = f"Coarsened to {places(max(settings.coarsen_km or 0, estimate.cell_km))}"
+    if records.has_coordinates:
+        yield "Locations", shown if coarse else f"Not coarsened: as fine as {estimate.places}"
+
+
+def _filters(records: Records, coarse: bool) -> Iterator[str]:
+    filters = records.filters
+    if filters.groups:
+        yield f"taxon group {', '.join(filters.groups)}"
+    if filters.years:
+        yield f"{filters.years[0]} to {filters.years[1]}"
+    if filters.months:
+        yield ", ".join(calendar.month_name[month] for month in sorted(filters.months))
+    if filters.confirmed_only:
+        yield "confirmed records only"
+    if coarse:
+        if filters.regions or filters.squares or filters.box_km:
+            yield "part of the area only (withheld)"
+        return
+    if filters.regions:
+        yield ", ".join(filters.regions)
+    if filters.squares:
+        all_squares = np.isfinite(records.grid.parse_cells(filters.squares)[2]).all()
+        yield (
+            ", ".join(filters.squares)
+            if all_squares
+            else counted(len(filters.squares), "chosen site")
+        )
+    if filters.box_km:
+        yield "{:g} to {:g} km east and {:g} to {:g} km north".format(
+            *filters.box_km[::2], *filters.box_km[1::2]
+        )

@@ -1,0 +1,146 @@
+"""One species' estimate, trend, map and plan, gathered into a report."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from occupancy_core.analysis.map_area import read_area
+from occupancy_core.analysis.planning import Plan, plan
+from occupancy_core.analysis.trend_result import Trend
+from occupancy_core.analysis.trends import trend
+from occupancy_core.records import Records
+from occupancy_core.reporting.content import content_of
+from occupancy_core.reporting.render import render
+from occupancy_core.reporting.settings import (
+    Settings,
+    check_coarsening,
+    fingerprints,
+    read_settings,
+)
+from occupancy_core.results import InputError
+from occupancy_core.visits import Visits
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Report:
+    """`plan` holds the map and the estimate. `trend` is None when there is no estimate."""
+
+    plan: Plan
+    trend: Trend | None
+    coarsen_km: float | None = None
+
+    def __repr__(self) -> str:
+        parts = [self.plan.estimate, self.trend if self.trend and self.trend.change else None]
+        return "\n".join(map(repr, filter(None, parts)))
+
+    @cached_property
+    def settings(self) -> Settings:
+        estimate = self.plan.estimate
+        records = estimate.visits.records
+        return Settings(
+            **fingerprints(records, self.plan.map.area),
+            species=estimate.species,
+            year=estimate.year,
+            cell_km=float(estimate.cell_km),
+            period=self.trend.period if self.trend else None,
+            coarsen_km=self.coarsen_km,
+            reading=records.origin.reading,
+            filters=records.filters,
+            goals=self.plan.goals,
+            release=version("occupancy-lab"),
+            results=self.results,
+        )
+
+    @property
+    def results(self) -> dict[str, float | None]:
+        """The main figures; None where there is none."""
+        shares = {
+            "occupancy": self.plan.estimate.occupancy,
+            "change": self.trend.change if self.trend else None,
+            "area_share": self.plan.map.area_share,
+        }
+        figures = {
+            f"{name}{suffix}": share and round(getattr(share, part), 6)
+            for name, share in shares.items()
+            for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high"))
+        }
+        planned = not self.plan.problems
+        return figures | {
+            "blank_visits": self.plan.blank_visits if planned else None,
+            "power": round(self.plan.power, 6) if planned else None,
+        }
+
+    def content(self) -> dict[str, Any]:
+        """All that the report says, as plain data for `render`."""
+        return content_of(self.plan, self.trend, self.settings)
+
+    def to_html(self) -> str:
+        """One self-contained page, with no script and nothing to fetch."""
+        return render(self.content())
+
+    def save(self, path: str | Path) -> None:
+        Path(path).write_text(self.to_html(), encoding="utf-8")
+
+    def agreement_with(self, saved: Settings) -> str:
+        """Whether the figures are those saved with the settings; empty if none were."""
+        if not (changed := saved.changed_results(self.results)):
+            return "The figures match those saved with the settings." if saved.results else ""
+        now = self.settings.release
+        cause = (
+            ""
+            if saved.release == now
+            else f" They came from release {saved.release}; this is {now}."
+        )
+        return (
+            f"These figures differ from those saved with the settings: {', '.join(changed)}.{cause}"
+        )
+
+
+def report(
+    records: Records | Visits,
+    species: str,
+    cell_km: float | None = None,
+    year: int | None = None,
+    area: Any = None,
+    period: tuple[int | None, int | None] | None = None,
+    coarsen_km: float | None = None,
+    **goals: Any,
+) -> Report:
+    """Analyse one species for a committee. `goals` are those of `plan`.
+
+    For a sensitive species, `coarsen_km` keeps every finer position out of the report.
+    """
+    check_coarsening(coarsen_km)
+    planned = plan(records, species, cell_km, year, area, **goals)
+    estimate = planned.estimate
+    changes = estimate.occupancy and trend(estimate.visits, species, estimate.cell_km, period)
+    return Report(planned, changes, coarsen_km)
+
+
+def reproduce(
+    settings: Any,
+    source: Any,
+    covariates: Any = None,
+    area: Any = None,
+    other_files: bool = False,
+    **changes: Any,
+) -> Report:
+    """Make a report again from its settings file and the files that it was made from.
+
+    Any other files are refused, unless `other_files`. `changes` replace arguments of `report`.
+    """
+    saved = read_settings(settings)
+    records, area = (
+        saved.read_records(source, covariates),
+        None if area is None else read_area(area),
+    )
+    if (differences := saved.differences(records, area)) and not other_files:
+        raise InputError(
+            f"{' '.join(map(str, differences))} To apply the settings regardless, use the "
+            "other-files option."
+        )
+    names = ("species", "cell_km", "year", "period", "coarsen_km")
+    choices = {name: getattr(saved, name) for name in names} | vars(saved.goals)
+    return report(records, area=area, **(choices | changes))

@@ -1,0 +1,38 @@
+"""Where should next season's effort go, and what would it show?"""
+
+import streamlit as st
+
+from occupancy_core.analysis.trust import Verdict
+from occupancy_core.reporting.choices import PLAN_METHOD
+from pages.common import plan as views
+from pages.common.estimate import show_verdict
+from pages.common.map import area_control
+from pages.common.navigation import start_page
+from pages.common.text import plain
+from pages.common.visitor import choose, require_records
+
+start_page("Plan")
+records = require_records()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    choice = choose(records)
+    area_control(records)
+
+plan = views.plan_for(records, choice)
+if plan.problems:
+    st.warning(plain(plan.sentences[0]))
+    st.stop()
+if plan.estimate.verdict is not Verdict.USABLE:
+    show_verdict(plan.estimate)
+
+views.show_next_cells(plan)
+answers = views.show_absence, views.show_design, views.show_power
+for column, show_answer in zip(st.columns(3, gap="medium"), answers, strict=True):
+    with column:
+        show_answer(plan)
+st.caption(
+    "A blank visit is one that listed other species, or was a stated search, and did not find this "
+    "one. A margin of ± 5 points means that an estimate of 30% would have a likely range of 25% "
+    "to 35%."
+)
+with st.expander("Method"):
+    st.markdown(PLAN_METHOD)

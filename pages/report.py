@@ -1,0 +1,58 @@
+"""A report to table."""
+
+import streamlit as st
+
+from pages.common import report as views
+from pages.common.map import area_control, file_stem
+from pages.common.navigation import start_page
+from pages.common.record_state import visitor
+from pages.common.visitor import choose, require_records
+
+start_page("Report")
+views.follow_settings()
+if visitor().records is None and visitor().waiting is None:
+    views.settings_control()
+records = require_records()
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    choice = choose(records)
+    views.coarsening_control(records, choice)
+    area_control(records)
+
+# Emptied before the slow part, so that no button offers the report of the choices before.
+actions = st.empty()
+report = views.report_for(records, choice)
+html, stem = views.html_for(report), file_stem(report.plan.estimate)
+with actions.container(horizontal=True):
+    st.download_button(
+        "Download the report",
+        html,
+        f"{stem}_report.html",
+        "text/html",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
+    st.download_button(
+        "Save its settings",
+        report.settings.to_json(),
+        f"{stem}_settings.json",
+        "application/json",
+        on_click="ignore",
+        help="Keep this with your records, to make the same report again. It names your files and "
+        "filters, so do not pass it on with a blurred report.",
+    )
+    views.settings_control()
+    if not records.origin.digest:
+        st.download_button(
+            "Save the simulated records",
+            records.to_csv,
+            "simulated.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+views.show_agreement(report)
+st.caption(
+    "One file that opens in any browser; print it for a PDF. It names no recorder. The years "
+    "compared come from the Trend page, and the goals from the Plan page."
+)
+st.iframe(html, height=900, alt="Preview of the report")
