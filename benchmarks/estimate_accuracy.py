@@ -6,8 +6,6 @@ The seeds are not those on which the method was tuned. Give a first seed to try 
 import sys
 from dataclasses import dataclass
 
-from threadpoolctl import threadpool_limits
-
 from benchmarks.common import print_table
 from occupancy_core import Scenario
 from occupancy_core.analysis.remedies import compare_methods
@@ -90,5 +88,4 @@ def row(case: Case, seed: int) -> list[str]:
 
 if __name__ == "__main__":
     first_seed = int(sys.argv[1]) if sys.argv[1:] else FIRST_SEED
-    with threadpool_limits(1):
-        print_table(HEADER, (row(case, first_seed) for case in CASES))
+    print_table(HEADER, (row(case, first_seed) for case in CASES))

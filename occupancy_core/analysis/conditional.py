@@ -27,7 +27,7 @@ _MOST_STEPS = 60
 _LONGEST_STEP = 2.0
 # A logistic-normal mean levels off as the variance grows, at about this rate.
 _LEVELLING = 0.35
-_TOLERANCE = 5e-3
+_TOLERANCE = 1e-2
 
 
 @dataclass(frozen=True)
@@ -59,9 +59,15 @@ class ConditionalLikelihood:
         self._by_recorder = sparse.csc_array(
             (np.ones(visits), recorder, np.arange(visits + 1)), shape
         )
-        # A site's row holds one entry per visit; products add up those of the same recorder.
-        shape = (len(self._starts), recorders + 1)
-        self._shared = sparse.csr_array((np.ones(visits), recorder, bounds), shape)
+        # Every two (site, recorder) pairs at one site link their recorders in the Hessian.
+        pair_site = self._site[self._pairs]
+        partners, first = np.bincount(pair_site)[pair_site], run_starts(pair_site)[pair_site]
+        self._left = np.repeat(np.arange(len(pair_site)), partners)
+        self._right = (
+            np.arange(len(self._left)) + (first + partners - partners.cumsum())[self._left]
+        )
+        pair_recorder = recorder[self._pairs]
+        self._entry = pair_recorder[self._left] * (recorders + 1) + pair_recorder[self._right]
 
     def _logits(self, values: Floats) -> Floats:
         count = self.terms.shape[1]
@@ -112,9 +118,10 @@ class ConditionalLikelihood:
             gradient[count:] = np.bincount(self.recorder, residual)[: self.recorders]
             information[count:, :count] = (self._by_recorder @ spread)[:-1]
             information[:count, count:] = information[count:, :count].T
-            self._shared.data[:] = link
-            own = np.diag(np.bincount(self.recorder, weight)[: self.recorders])
-            information[count:, count:] = own - (self._shared.T @ self._shared).toarray()[:-1, :-1]
+            link, side = np.add.reduceat(link, self._pairs), self.recorders + 1
+            among = np.bincount(self._entry, -link[self._left] * link[self._right], side**2)
+            among[:: side + 1] += np.bincount(self.recorder, weight, side)
+            information[count:, count:] = among.reshape(side, side)[:-1, :-1]
         return gradient, information
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from occupancy_core.analysis.conditional import ConditionalLikelihood, Indices, fit_effects
+from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.models.logistic import Floats
 from occupancy_core.visits.keys import run_starts
 
@@ -67,6 +68,7 @@ class Detection:
         return -np.expm1(-hazard / shift), -np.expm1(-hazard * shift)
 
 
+@one_thread()
 def learn_detection(
     table: pd.DataFrame,
     allow_for: Collection[str] = ALLOWANCES,

@@ -15,6 +15,7 @@ from scipy.special import betaincc, betainccinv, logit
 
 from occupancy_core.analysis.conditional import Indices
 from occupancy_core.analysis.detection import Detection
+from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.models.logistic import Floats
 from occupancy_core.results import Estimate
 from occupancy_core.visits.keys import run_starts
@@ -178,6 +179,7 @@ class MissedCells:
         return share * blank, share * size, (1 - share) * size
 
 
+@one_thread()
 def count_missed(
     detection: Detection, other_species: Indices, nesting: Nesting | None = None
 ) -> MissedCells:

@@ -31,6 +31,18 @@ def there_without_target(table: pd.DataFrame) -> NDArray[np.bool_]:
     return (table["other_species"].to_numpy() > 0) | table["effort_stated"].to_numpy()
 
 
+def sightings_in_cells(
+    visits: Visits, species: str, year: int, cell_km: float
+) -> pd.DataFrame | None:
+    """Every dated sighting that lies within one cell, if any record was too coarse for a visit."""
+    if visits.set_aside.empty:
+        return None
+    rows, side_m = visits.records.table, cell_side_m(cell_km)
+    rows = rows[(rows["species"] == species) & (rows["year"] == year) & rows["present"]]
+    nested = (rows["square_m"] == 0) | (side_m % rows["square_m"] == 0)
+    return rows[nested & (rows["precision_m"] <= side_m) & (rows["days"] == 1)]
+
+
 def too_thin(kept: pd.DataFrame) -> Problem | None:
     """Why detection cannot be learned from these visits, if it cannot."""
     if kept.empty:

@@ -9,13 +9,12 @@ import numpy as np
 import pandas as pd
 
 from occupancy_core.analysis import corrections, trust
-from occupancy_core.analysis.protections import recommended_visits
+from occupancy_core.analysis.protections import sightings_in_cells
 from occupancy_core.analysis.trust import Check, Status, Verdict
-from occupancy_core.analysis.two_stage import Sample, Scale, Solution, solve, take_sample
+from occupancy_core.analysis.two_stage import Sample, Solution, solve, take_sample, visits_and_scale
 from occupancy_core.analysis.wording import counted, percent, places
 from occupancy_core.models.constant import ConstantFit
 from occupancy_core.records import Records
-from occupancy_core.records.grid import cell_side_m
 from occupancy_core.results import Estimate, InputError, Problem
 from occupancy_core.visits import Visits, build_visits
 from occupancy_core.visits.summary import usual_year
@@ -91,19 +90,9 @@ class Recommended:
         checks = trust.effort_checks(self.table, self.sample, self._named_sites)
         if self.solution:
             checks += trust.model_checks(self.sample, self.solution)
-        if self._coarse_sites:
-            checks.append(Check("fine_squares", "Fine squares", Status.CARE, self._coarse_sites))
+        if self.visits.cell_km > 1 and not self._named_sites:
+            checks.append(trust.coarse_sites_check(self.visits.cell_km))
         return checks
-
-    @property
-    def _coarse_sites(self) -> str:
-        if self._named_sites or self.visits.cell_km <= 1:
-            return ""
-        return (
-            f"The analysis could not use anything finer than {places(self.visits.cell_km)}. A "
-            "species that lives in only part of one is easily missed, so the estimate is "
-            "probably too low."
-        )
 
     @cached_property
     def checks(self) -> tuple[Check, ...]:
@@ -122,9 +111,9 @@ class Recommended:
     def verdict_sentence(self) -> str:
         if self.solution is None:
             return f"Cannot be estimated. {self.refusals[0].message}"
-        worries = [c.title.lower() for c in self._deciding_checks if c.status is Status.CARE]
+        worries = [trust.WORRIES[c.code] for c in self._deciding_checks if c.status is Status.CARE]
         if worries:
-            return f"Use with care. What needs care: {'; '.join(worries)}."
+            return " ".join(["Use with care.", *worries])
         return "Usable. These records pass every check that can be made on them."
 
     @cached_property
@@ -171,10 +160,6 @@ class Recommended:
     def cells(self) -> pd.DataFrame:
         """One row per cell analysed. The two chances are NaN when there is no estimate."""
         sample, (easting, northing) = self.sample, self.sample.centres()
-        if sample.scale.across > 1:
-            names = self.visits.records.grid.cell_names(easting, northing, self.cell_km)
-        else:
-            names = sample.kept["site"].array[sample.first_row]
         found = occupied = np.full(self.cells_analysed, np.nan)
         if self.solution:
             found = self.solution.missed.chance_found
@@ -183,7 +168,7 @@ class Recommended:
             number = (self.solution.occupancy.value - self.share_seen) * self.cells_analysed
             occupied = np.clip(sample.seen + unseen * number / max(unseen.sum(), 1e-12), 0, 1)
         columns = {
-            "site": pd.array(names, "str"),
+            "site": sample.names(self.visits.records.grid),
             "easting": easting,
             "northing": northing,
             "visits": np.bincount(sample.cell_of_row),
@@ -242,41 +227,21 @@ def estimate(
     Cells are 1 km by default, or the finest that the records support. The default year is the
     species' latest well recorded one. For many species, pass the same `recommended_visits` to each.
     """
-    if not isinstance(records, Records | Visits):
-        raise InputError("Give the records as read by read_records, not a path or a table.")
-    visits = records if isinstance(records, Visits) else recommended_visits(records, cell_km)
-    records, species = visits.records, visits.find_species(species)
-    if cell_km is None or not records.has_coordinates:
-        cell_km = visits.cell_km
-    if cell_side_m(cell_km) % cell_side_m(visits.cell_km):
-        raise InputError(
-            f"Visits to {places(visits.cell_km)} cannot answer for {places(cell_km)}. Give the "
-            "records instead, or visits built for a size that divides the cell."
-        )
+    visits, scale = visits_and_scale(records, cell_km)
+    records, species, cell_km = visits.records, visits.find_species(species), scale.cell_km
     if not (year is None or isinstance(year, Integral)):
         raise InputError(f"The year must be a whole number such as 2010, not {year!r}.")
     year_was_chosen = year is None and len(records.years) > 1
-    year = usual_year(records, species) if year is None else int(year)
+    if year is None:
+        year = usual_year(records, species) if year_was_chosen else records.years[0]
 
-    table, scale = visits.for_species(species, year), Scale(visits.cell_km, cell_km)
+    table = visits.for_species(species, year)
     refusals = tuple(Problem(*reason, fatal=True) for reason in table.attrs.pop("declined", ()))
-    coarse = _coarse_sightings(visits, species, year, cell_km) if scale.across > 1 else None
+    coarse = sightings_in_cells(visits, species, year, cell_km) if scale.across > 1 else None
     sample = take_sample(table, scale, coarse)
     solution = None if refusals else solve(sample)
     if isinstance(solution, Problem):
         solution, refusals = None, (solution,)
     return Recommended(
-        species, year, cell_km, visits, table, sample, solution, refusals, year_was_chosen
+        species, int(year), cell_km, visits, table, sample, solution, refusals, year_was_chosen
     )
-
-
-def _coarse_sightings(
-    visits: Visits, species: str, year: int, cell_km: float
-) -> pd.DataFrame | None:
-    """Sightings that joined no visit to a fine square, but do lie within one cell."""
-    if visits.set_aside.empty:
-        return None
-    rows, side_m = visits.records.table, cell_side_m(cell_km)
-    rows = rows[(rows["species"] == species) & (rows["year"] == year) & rows["present"]]
-    nested = (rows["square_m"] == 0) | (side_m % rows["square_m"] == 0)
-    return rows[nested & (rows["precision_m"] <= side_m) & (rows["days"] == 1)]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from occupancy_core.analysis.conditional import Indices
 from occupancy_core.analysis.detection import Detection
 from occupancy_core.analysis.two_stage import FEWEST_SQUARES_VISITED, Sample, Solution
 from occupancy_core.analysis.wording import counted, percent, places
@@ -35,6 +36,21 @@ class Check:
     message: str
 
 
+# Each check's reason for care, in brief.
+WORRIES = {
+    "repeat_visits": "Few places were visited twice.",
+    "repeat_finds": "The species was seldom found twice in one place.",
+    "lone_sightings": "Many sightings came without a list.",
+    "no_recorders": "Recorder skill could not be allowed for.",
+    "recorders": "One recorder dominates.",
+    "fit": "The model does not fit well.",
+    "precision": "The range is wide.",
+    "mostly_unseen": "Most of the estimate is places where it was not seen.",
+    "squares_visited": "Most of each cell was never visited.",
+    "fine_squares": "The places are known only roughly.",
+}
+
+
 def verdict_of(checks: Iterable[Check]) -> Verdict:
     return Verdict.WITH_CARE if any(c.status is Status.CARE for c in checks) else Verdict.USABLE
 
@@ -56,8 +72,8 @@ def effort_checks(table: pd.DataFrame, sample: Sample, named_sites: bool) -> lis
         _check(
             "repeat_visits",
             "Repeat visits",
-            f"{revisited:,} of the {visited:,} {sites} ({percent(revisited / visited)}) had more "
-            "than one usable visit.",
+            f"{revisited:,} of the {visited:,} recorded {sites} ({percent(revisited / visited)}) "
+            "had more than one usable visit.",
             revisited < 0.2 * visited,
             "How often the species is missed is learned from those few, which may not be typical.",
         ),
@@ -82,7 +98,7 @@ def effort_checks(table: pd.DataFrame, sample: Sample, named_sites: bool) -> lis
     ]
 
 
-def _recorder_check(recorder: np.ndarray) -> Check:
+def _recorder_check(recorder: Indices) -> Check:
     counts = np.sort(np.bincount(recorder[recorder >= 0]))[::-1]
     if 2 * counts.sum() < len(recorder):
         message = (
@@ -90,7 +106,7 @@ def _recorder_check(recorder: np.ndarray) -> Check:
             "cannot be allowed for. If skill varies and people keep to their own patches, the "
             "estimate is too low."
         )
-        return Check("recorders", "Recorders", Status.CARE, message)
+        return Check("no_recorders", "Recorders", Status.CARE, message)
     return _check(
         "recorders",
         "Recorders",
@@ -108,7 +124,7 @@ def model_checks(sample: Sample, solution: Solution) -> list[Check]:
     checks = [
         _fit_check(sample, solution),
         _check(
-            "precision",
+            "precision" if wide else "mostly_unseen",
             "Precision",
             f"The range runs from {percent(occupancy.low)} to {percent(occupancy.high)}, and "
             f"{percent(1 - seen / occupancy.value)} of the estimate is places where the species "
@@ -179,6 +195,14 @@ def _fit_check(sample: Sample, solution: Solution) -> Check:
     return Check("fit", "Fit of the model", Status.CARE, message)
 
 
+def coarse_sites_check(site_km: float) -> Check:
+    message = (
+        f"The analysis could not use anything finer than {places(site_km)}. A species that lives "
+        "in only part of one is easily missed, so the estimate is probably too low."
+    )
+    return Check("fine_squares", "Fine squares", Status.CARE, message)
+
+
 def coverage_check(sample: Sample, named_sites: bool) -> Check:
     cells, name = len(sample.seen), places(sample.scale.cell_km, named_sites)
     extent = ""
@@ -188,8 +212,8 @@ def coverage_check(sample: Sample, named_sites: bool) -> Check:
         )
         extent = f", which are {percent(cells / (east * north))} of the rectangle around them"
     message = (
-        f"The estimate is for these {cells:,} {name}{extent}. Recorders choose where to go, so "
-        "places that nobody visited may be different."
+        f"The estimate is for these {cells:,} recorded {name}{extent}. Recorders choose where to "
+        "go, so places that nobody visited may be different."
     )
     return Check("coverage", "Coverage", Status.NOTE, message)
 

@@ -10,10 +10,18 @@ from numpy.typing import NDArray
 from occupancy_core.analysis.conditional import Indices
 from occupancy_core.analysis.detection import ALLOWANCES, Detection, learn_detection
 from occupancy_core.analysis.missed_cells import MissedCells, Nesting, count_missed
-from occupancy_core.analysis.protections import FEWEST_SITES, there_without_target, too_thin
+from occupancy_core.analysis.protections import (
+    FEWEST_SITES,
+    recommended_visits,
+    there_without_target,
+    too_thin,
+)
+from occupancy_core.analysis.wording import places
 from occupancy_core.models.logistic import Floats
+from occupancy_core.records import Grid, Records
 from occupancy_core.records.grid import cell_side_m
-from occupancy_core.results import Estimate, Problem
+from occupancy_core.results import Estimate, InputError, Problem
+from occupancy_core.visits import Visits
 
 # With fewer of the cells' squares visited, an answer for whole cells would be mostly guesswork.
 FEWEST_SQUARES_VISITED = 0.15
@@ -44,7 +52,7 @@ class Scale:
     def centres(self, positions: Floats) -> Floats:
         return (positions // self._side_m + 0.5) * self._side_m
 
-    def squares_within(self, centres: Floats, positions: Floats) -> Floats:
+    def _squares_within(self, centres: Floats, positions: Floats) -> Floats:
         """Along one axis, how many of each cell's squares lie within the range of the records."""
         site_m = cell_side_m(self.site_km)
         first = np.maximum(centres - self._side_m / 2, positions.min() - site_m / 2)
@@ -59,7 +67,7 @@ class Scale:
         """
         visited = np.bincount(cell)
         centres = self.centres(sites[np.unique(cell, return_index=True)[1]])
-        squares = np.prod([*map(self.squares_within, centres.T, sites.T)], axis=0)
+        squares = np.prod([*map(self._squares_within, centres.T, sites.T)], axis=0)
         share = float((visited - 1).sum() / max((squares - 1).sum(), 1))
         return Nesting(cell, (squares - visited) * (share >= FEWEST_SQUARES_VISITED)), share
 
@@ -87,6 +95,26 @@ class Sample:
             self.kept[axis].to_numpy()[self.first_row] for axis in ("easting", "northing")
         )
         return self.scale.centres(east), self.scale.centres(north)
+
+    def names(self, grid: Grid) -> pd.Index:
+        if self.scale.across == 1:
+            return pd.Index(self.kept["site"].array[self.first_row], dtype="str")
+        return pd.Index(grid.cell_names(*self.centres(), self.scale.cell_km), dtype="str")
+
+
+def visits_and_scale(records: Records | Visits, cell_km: float | None) -> tuple[Visits, Scale]:
+    """The visits that answer for cells of this size, built unless they are given."""
+    if not isinstance(records, Records | Visits):
+        raise InputError("Give the records as read by read_records, not a path or a table.")
+    visits = records if isinstance(records, Visits) else recommended_visits(records, cell_km)
+    if cell_km is None or not visits.records.has_coordinates:
+        cell_km = visits.cell_km
+    if cell_side_m(cell_km) % cell_side_m(visits.cell_km):
+        raise InputError(
+            f"Visits to {places(visits.cell_km)} cannot answer for {places(cell_km)}. Give the "
+            "records instead, or visits built for a size that divides the cell."
+        )
+    return visits, Scale(visits.cell_km, cell_km)
 
 
 def take_sample(

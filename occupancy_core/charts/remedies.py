@@ -48,8 +48,12 @@ def _design(source: Source, methods: tuple[str, ...]) -> alt.LayerChart:
         source("reach").mark_point(opacity=0, aria=False).encode(error),
         dots.mark_circle(size=36, opacity=0.5, aria=False).encode(error, xOffset="shift:Q"),
         dots.transform_aggregate(error="mean(error)", groupby=["method"])
-        .mark_tick(thickness=4, opacity=1, width=alt.RelativeBandSize(1))
-        .encode(error, tooltip=alt.Tooltip("error:Q", title="Average", format="+.1f")),
+        .transform_calculate(shift="[0, 1]")
+        .transform_flatten(["shift"])
+        .mark_line(strokeWidth=4)
+        .encode(
+            error, xOffset="shift:Q", tooltip=alt.Tooltip("error:Q", title="Average", format="+.1f")
+        ),
         truth.mark_rule(color=palette.TRUTH, strokeDash=[6, 4], strokeWidth=2),
         truth.mark_text(text="Truth", color=palette.TRUTH, align="left", x=3, dy=-8),
     ).properties(height=300, description="Each season's error, and the average, by method")
