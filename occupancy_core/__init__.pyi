@@ -1,5 +1,7 @@
 from .analysis.all_species import all_species as all_species
+from .analysis.map_area import read_area as read_area
 from .analysis.mapping import occupancy_map as occupancy_map
+from .analysis.planning import plan as plan
 from .analysis.recommended import estimate as estimate
 from .analysis.sweeps import sweep as sweep
 from .analysis.trends import trend as trend
@@ -17,6 +19,10 @@ from .records import Records as Records
 from .records import read_records as read_records
 from .records import read_table as read_table
 from .records import to_csv as to_csv
+from .reporting.report import report as report
+from .reporting.report import reproduce as reproduce
+from .reporting.settings import Settings as Settings
+from .reporting.settings import read_settings as read_settings
 from .results import Estimate as Estimate
 from .results import InputError as InputError
 from .results import Problem as Problem

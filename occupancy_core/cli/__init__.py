@@ -1,33 +1,37 @@
-"""The `occupancy` command. Each module here holds the subcommand of the same name."""
+"""The `occupancy` command. Each subcommand imports what it needs only when it runs."""
 
-import importlib
-import pkgutil
+import os
 import sys
 
 import typer
 
+from occupancy_core.cli import app, check, estimate, fit, map, plan, report, species, trend
 from occupancy_core.results import InputError
 
 commands = typer.Typer(
+    help="Occupancy estimates from casual wildlife records.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@commands.callback()
-def occupancy() -> None:
-    """Occupancy estimates from casual wildlife records."""
-
-
-for module in pkgutil.iter_modules(__path__):
-    if not module.name.startswith("_"):
-        command = getattr(importlib.import_module(f"{__name__}.{module.name}"), module.name)
-        commands.command()(command)
+for command in (
+    app.app,
+    check.check,
+    estimate.estimate,
+    trend.trend,
+    map.map,
+    plan.plan,
+    species.species,
+    report.report,
+    fit.fit,
+):
+    commands.command()(command)
 
 
 def main() -> None:
+    # The matrices are small, and on a busy machine competing threads slow them several times over.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         commands()
     except InputError as error:

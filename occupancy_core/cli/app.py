@@ -67,8 +67,6 @@ def app(
         typer.echo("\n".join(f"  http://{name}:{port}" for name in hosts))
     if hosts:
         command += sharing_options(hosts, classroom)
-    # Each visitor has a thread already; more for the linear algebra only make them compete.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if os.name == "posix":
         os.execv(sys.executable, command)
     raise typer.Exit(subprocess.call(command))

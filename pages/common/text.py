@@ -18,6 +18,11 @@ def plain(text: str) -> str:
     return _MARKUP.sub(r"\\\1", _LATE_MARKUP.sub(_WORD_JOINER, text))
 
 
+def file_stem(*parts: object) -> str:
+    """A download's name, from parts that may be a user's text."""
+    return re.sub(r"\W+", "_", " ".join(map(str, parts))).strip("_")
+
+
 def show_problems(problems: Iterable[Problem]) -> None:
     for problem in problems:
         (st.warning if problem.fatal else st.info)(plain(problem.message))

@@ -41,6 +41,7 @@ def serve(command=DASHBOARD, **options):
         for _ in range(600):
             with suppress(OSError), direct.open(f"{url}/_stcore/health", timeout=1):
                 break
+            assert process.poll() is None, "the server stopped"
             time.sleep(0.1)
         else:
             raise TimeoutError("the server did not start")

@@ -33,9 +33,9 @@ def show_tiles(tiles: Figure) -> None:
 def show_ridge(ridge: Figure) -> None:
     st.markdown(
         "**Which answers fit the records**",
-        help="The likelihood ridge. Stronger blue means a better fit, and the solid patch is the 95% "
-        "confidence region. Along the dotted curve occupancy × detection is constant: with one "
-        "visit per site, every point on it fits equally well.",
+        help="The likelihood ridge. Stronger blue means a better fit, and the solid patch is the "
+        "95% confidence region. Along the dotted curve occupancy × detection is constant: with "
+        "one visit per site, every point on it fits equally well.",
     )
     show(ridge)
 
