@@ -27,7 +27,7 @@ if state.upload is not None:
     )
     if folder.open:
         with folder:
-            record_controls.reading_controls(state.records)
+            record_controls.reading_controls(state.records, state.upload)
 folder = st.expander(
     "Filter by group, time, area or verification", key="open_filters", on_change="rerun"
 )
@@ -51,11 +51,11 @@ with overview:
     )
     record_views.show_totals(visits)
     show_problems(visits.problems)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        choice = choose(records)
+    choice = choose(records)
+    with st.container(horizontal=True):
         for page, label in (("estimate", "Get the estimate"), ("report", "Make a report")):
-            if (path := Path(__file__).with_name(f"{page}.py")).exists():
-                st.page_link(path, label=f"**{label}**", icon=":material/arrow_forward:")
+            path = Path(__file__).with_name(f"{page}.py")
+            st.page_link(path, label=f"**{label}**", icon=":material/arrow_forward:")
 
 st.subheader("What was understood", anchor=False)
 record_views.show_account(visits)

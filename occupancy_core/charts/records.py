@@ -64,7 +64,7 @@ def _coverage_design(
             alt.X2("east:Q"),
             alt.Y2("north:Q"),
             alt.Color("visits:Q", title=["Visits per", f"{size_km:g} km square"])
-            .scale(type="log", scheme=palette.SEQUENTIAL_SCHEME)
+            .scale(type="log", scheme={"name": palette.SEQUENTIAL_SCHEME, "extent": [0.2, 1]})
             .legend(format=",d", orient="right", gradientLength=140),
             tooltip=[
                 alt.Tooltip("square:N", title="Square"),

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from occupancy_core.cli._output import say, write
 from occupancy_core.cli._records import reads_records
 from occupancy_core.results import InputError
 
@@ -38,17 +39,9 @@ def check(
     visits = build_visits(
         records, window_hours, records.default_cell_km if cell_km is None else cell_km
     )
-    # A file's own text must not drive the terminal.
-    print("".join(c if c.isprintable() or c == "\n" else " " for c in summary.as_text(visits)))
+    say(summary.as_text(visits))
     if set_aside:
-        _write(set_aside, to_csv(summary.set_aside_rows(visits)))
+        write(set_aside, to_csv(summary.set_aside_rows(visits)))
     if histories and species:
         table = visits.for_species(species)
-        _write(histories, to_csv(wide_histories(table), "NA") if wide else to_csv(table))
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from None
+        write(histories, to_csv(wide_histories(table), "NA") if wide else to_csv(table))

@@ -1,12 +1,23 @@
 """Deciding which column plays which role."""
 
 import difflib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
 
-from occupancy_core.records.exports import EXPORTS, ROLES, TAXONOMY, Export, simplified
+from occupancy_core.records.exports import (
+    EXPORTS,
+    LOOSE_NAMES,
+    NOT_THE_THING_ITSELF,
+    PLAIN_SHEET,
+    ROLES,
+    STATUS_WORDS,
+    TAXONOMY,
+    Export,
+    simplified,
+)
 from occupancy_core.records.fields.date_text import looks_like_date
 from occupancy_core.records.fields.species import looks_scientific
 from occupancy_core.records.gridrefs import parse_references
@@ -49,7 +60,8 @@ def has_headers(headers: Iterable[str], signature: str) -> bool:
 
 def find_header(headers: Iterable[str], names: str) -> str | None:
     """The header that has the earliest of these simplified names."""
-    by_name = {simplified(header): header for header in reversed(list(headers))}
+    plainest_last = sorted(headers, key=lambda header: "(" in header)[::-1]
+    by_name = {simplified(header): header for header in plainest_last}
     return next((by_name[name] for name in names.split() if name in by_name), None)
 
 
@@ -69,6 +81,8 @@ def guess_columns(samples: Samples, export: Export) -> dict[str, str]:
         if header := preferred or find_header(free, names):
             columns[role] = header
 
+    if export is PLAIN_SHEET:
+        _add_loose_matches(columns, samples)
     has_place = any(roles <= columns.keys() for roles in ({"gridref"}, {"latitude"}, {"easting"}))
     by_values: dict[str, tuple[bool, Callable[[Sequence[str]], bool]]] = {
         "date": ("date" not in columns and "day" not in columns, _look_like_dates),
@@ -90,6 +104,22 @@ def guess_columns(samples: Samples, export: Export) -> dict[str, str]:
         if len(values) and "site" not in columns and np.isnan(parse_references(values)[2]).all():
             columns["site"] = columns.pop(role)
     return _without_unused(columns, samples)
+
+
+def _add_loose_matches(columns: dict[str, str], samples: Samples) -> None:
+    """Home-made headers, such as "Name of observer", and columns that their values give away."""
+    for header, values in samples.items():
+        name = simplified(header)
+        if header in columns.values() or not values or re.search(NOT_THE_THING_ITSELF, name):
+            continue
+        roles = [role for role, words in LOOSE_NAMES.items() if re.search(words, name)]
+        if "date" in roles and not _look_like_dates(values):
+            roles.remove("date")
+        if name.endswith("status"):
+            words = {value.lower() for value in values}
+            roles = [role for role, telling in STATUS_WORDS.items() if words & telling]
+        if roles:
+            columns.setdefault(roles[0], header)
 
 
 def _without_unused(columns: dict[str, str], samples: Samples) -> dict[str, str]:

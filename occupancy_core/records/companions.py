@@ -116,7 +116,7 @@ def _join_events(rows: Rows, events: Rows) -> Rows:
 
 
 def _merge_shared(rows: Rows) -> None:
-    """Copies of a shared checklist become one list, with the first copy's observer, time and place."""
+    """Copies of a shared checklist become one list, with the first's observer, time and place."""
     shared = pc.utf8_trim_whitespace(rows.text("shared"))
     alone = pc.is_in(shared, pa.array(["", "NA"]))
     rows.columns["list_id"] = pc.if_else(alone, rows.columns["key"], shared)

@@ -26,7 +26,8 @@ ROLES = {
         "Date",
         "eventdate datetime date startdate datefrom observationdate observedon dateobserved "
         "recorddate surveydate visitdate sampledate sightingdate obsdate datestart dateseen "
-        "dateofrecord daterecorded dateandtime eventstart datum startdatum fecha dato timestamp when",
+        "dateofrecord daterecorded dateandtime eventstart datum startdatum fecha dato "
+        "timestamp when",
     ),
     "gridref": Role(
         "Grid reference",
@@ -38,7 +39,8 @@ ROLES = {
     ),
     "longitude": Role(
         "Longitude",
-        "decimallongitude longitude lon long lng londd longdd ddlon lengtegraad longitud langengrad",
+        "decimallongitude longitude lon long lng londd longdd ddlon lengtegraad longitud "
+        "langengrad",
     ),
     "easting": Role(
         "Easting", "easting eastings east oseasting xlambert rdx ost xcoord xcoordinate x"
@@ -118,6 +120,27 @@ ROLES = {
     ),
 }
 TAXONOMY = ("kingdom", "phylum", "class", "order", "family")
+
+# Words within a header, tried in a home-made sheet when no header has one of the names above.
+LOOSE_NAMES = {
+    "date": "date",
+    "recorder": "recorder|observer|surveyor|collector|recordedby|observedby",
+    "gridref": "gridref|mapref",
+    "latitude": "latitude",
+    "longitude": "longitude",
+    "easting": "easting",
+    "northing": "northing",
+    "species": "species|taxon|scientificname",
+    "site": "^site|sitename|^location",
+}
+NOT_THE_THING_ITSELF = (
+    "number|^no(?!rth)|count|total|group|certain|comment|notes|type|author|key|email|rank|description"
+    "|input|enter|edit|verif|modif|creat|upload|identif|determ|submit|^other"
+)
+STATUS_WORDS = {
+    "verification": {"accepted", "rejected", "unconfirmed", "verified", "unverified"},
+    "status": {"present", "absent"},
+}
 
 # Headers that say which national grid they are on.
 GRID_HINTS = {"xlambert": "EPSG:31370", "rdx": "EPSG:28992", "ost": "EPSG:3006"}

@@ -56,7 +56,8 @@ def read_records(source: sources.Source, reading: Reading | None = None, **optio
         plan = _plan(tables, reading)
         rows, parts = _read_rows(plan)
     rows.notes += _notes_on_tables(plan, tables)
-    export, columns, companion = plan.export, plan.columns, plan.companion and plan.companion.name
+    export, columns = plan.export, plan.columns
+    companion = plan.companion.name if plan.companion else None
     samples = {header: values[:_SAMPLES_KEPT] for header, values in plan.samples.items()}
     table_names = tuple(table.name for table in tables)
     # The bytes of a large file would otherwise be held alongside all that is made from them.
@@ -140,7 +141,8 @@ def _by_folded_name(table: Table) -> dict[str, str]:
 def _read_rows(plan: _Plan) -> tuple[Rows, tuple[tuple[str, int], ...]]:
     """The rows of all the like tables, and the row number before each table's first."""
     own = {role: h for role, h in plan.columns.items() if h not in plan.companion_headers}
-    parts, offsets, offset = [], [], 0
+    parts: list[Rows] = []
+    offsets, offset = [], 0
     for table in plan.tables:
         spelling = _by_folded_name(table)
         headers = {role: spelling.get(header.casefold(), header) for role, header in own.items()}

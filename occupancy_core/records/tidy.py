@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from occupancy_core.records.exports import EBIRD, GRID_HINTS, Export, simplified
 from occupancy_core.records.fields import statuses
-from occupancy_core.records.fields.dates import BLANK, UNREADABLE, read_dates
+from occupancy_core.records.fields.dates import BLANK, UNREADABLE, read_dates, stray_future_dates
 from occupancy_core.records.fields.places import NO_PLACE, Places, no_places, read_places
 from occupancy_core.records.fields.species import read_groups, read_species
 from occupancy_core.records.fields.text import MISSING, categories, distinct, identifiers
@@ -84,6 +84,7 @@ def tidy(rows: Rows, export: Export, headers: dict[str, str], reading: Reading) 
     ledger.set_aside((names.species.codes < 0) & ~is_search, "Not identified to species")
     ledger.set_aside(dates.days == BLANK, "No date")
     ledger.set_aside(dates.days == UNREADABLE, "Date is unreadable or impossible")
+    ledger.set_aside(stray_future_dates(dates), "Date is in the future")
     _set_aside_unplaced(ledger, places, columns.get("site"), rows)
 
     searched = is_search & ledger.kept

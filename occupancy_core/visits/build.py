@@ -114,7 +114,7 @@ def _sort_rows(parts: list[Codes]) -> tuple[NDArray[np.int64], NDArray[np.intp]]
     order, starts, waiting = np.arange(count), np.zeros(min(count, 1), dtype=np.intp), parts[::-1]
     while waiting:
         is_first = len(starts) <= 1
-        leading = [] if is_first else [(_run_numbers(starts, count), len(starts))]
+        leading: list[Codes] = [] if is_first else [(_run_numbers(starts, count), len(starts))]
         room = 2 ** (63 - row_bits) // max(len(starts), 1)
         if waiting[-1][1] > room:
             codes, size = waiting.pop()

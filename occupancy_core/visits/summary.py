@@ -81,7 +81,8 @@ def describe_recorders(visits: Visits) -> str:
         return "No recorders are named."
     busiest = shares.head(BUSIEST_RECORDERS)
     if len(shares) > len(busiest):
-        text = f"The busiest {len(busiest)} of {len(shares):,} recorders made {busiest.sum():.0%} of the visits."
+        who = f"The busiest {len(busiest)} of {len(shares):,} recorders"
+        text = f"{who} made {busiest.sum():.0%} of the visits."
     else:
         text = (
             f"Recorders named: {len(shares)}. The busiest made {shares.iloc[0]:.0%} of the visits."
@@ -92,7 +93,8 @@ def describe_recorders(visits: Visits) -> str:
 
 def describe_lists(visits: Visits) -> str:
     lengths = visits.table["species_listed"]
-    return f"A typical visit lists {lengths.median():.0f} species; {(lengths == 1).mean():.0%} list just one."
+    single = (lengths == 1).mean()
+    return f"A typical visit lists {lengths.median():.0f} species; {single:.0%} list just one."
 
 
 def findings(visits: Visits) -> list[Problem]:
@@ -105,8 +107,8 @@ def findings(visits: Visits) -> list[Problem]:
     ]
     if not visits.problems and faults["rows"].sum() > visits.records_used / 2:
         message = (
-            f"Many rows were set aside, most often for this reason: {faults['reason'].iloc[0].lower()}. "
-            "Results describe only the rest."
+            "Many rows were set aside, and results describe only the rest. "
+            f"The commonest reason: {faults['reason'].iloc[0].lower()}."
         )
         notes.append(Problem("many_set_aside", message))
     if records.origin.companion and records.effort is not None:

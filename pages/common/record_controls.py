@@ -11,7 +11,7 @@ import streamlit as st
 from occupancy_core.records import Records, read_table
 from occupancy_core.results import InputError
 from occupancy_core.visits import build_visits
-from pages.common.record_state import bound, visitor
+from pages.common.record_state import Upload, bound, visitor
 from pages.common.record_upload import column_choices, reread, take_uploaded
 from pages.common.text import plain
 from pages.common.visitor import current_choice
@@ -20,15 +20,17 @@ _MOST_SQUARES = 100
 _DATE_ORDERS = {None: "As the dates show", True: "Day first", False: "Month first"}
 
 
-def reading_controls(records: Records) -> None:
+def reading_controls(records: Records, upload: Upload) -> None:
     origin, reading = records.origin, records.origin.reading
 
     def option(name: str, value: Any) -> dict[str, Any]:
         return bound(
-            f"reading_{name}", value, lambda new: reread(**{name: None if new == "" else new})
+            f"reading_{name}",
+            value,
+            lambda new: reread(upload, **{name: None if new == "" else new}),
         )
 
-    column_choices(reading, origin.columns, origin.samples, "columns")
+    column_choices(upload, origin.columns, origin.samples, "columns")
     row = st.container(horizontal=True, vertical_alignment="bottom")
     row.selectbox(
         "Order of day and month",
@@ -128,7 +130,7 @@ def _listed(text: str) -> tuple[str, ...]:
 def _range_slider(label: str, span: tuple[int, int], value: Any, store: Any) -> None:
     if span[0] < span[1]:
         shown = tuple(min(max(int(end), span[0]), span[1]) for end in value or span)
-        st.slider(label, *span, value=span, format="%d", **bound(f"filter_{label}", shown, store))
+        st.slider(label, *span, format="%d", **bound(f"filter_{label}", shown, store))
 
 
 def _area_sliders(records: Records, box_km: Any, store: Any) -> None:

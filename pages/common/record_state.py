@@ -1,4 +1,4 @@
-"""What one visitor has brought and chosen. It lives in their session, in memory, and nowhere else."""
+"""What one visitor has brought and chosen. It lives in memory, in their session only."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
@@ -44,7 +44,7 @@ class Visitor:
     def take(self, records: Records, upload: Upload | None) -> None:
         """Choices carry over to a corrected file of the same name, but not to other records."""
         same = upload and self.upload and set(upload.names) & set(self.upload.names)
-        if self.records is not None and not same:
+        if self.records is not None and not same and self.restored_reading is None:
             self.filters, self.covariates, self.chosen = Filters(), None, {}
         self.records, self.upload, self.waiting, self.restored_reading = records, upload, None, None
         self.narrowed = None

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -108,10 +109,8 @@ def read_waiting() -> None:
                 waiting.error = error.with_traceback(None)
 
 
-def reread(**changes: Any) -> None:
-    state = visitor()
-    if upload := state.waiting or state.upload:
-        state.waiting = Upload(upload.files, replace(upload.reading, **changes))
+def reread(upload: Upload, **changes: Any) -> None:
+    visitor().waiting = Upload(upload.files, replace(upload.reading, **changes))
 
 
 def _explain_refusal(waiting: Upload) -> None:
@@ -119,13 +118,14 @@ def _explain_refusal(waiting: Upload) -> None:
     if isinstance(error, DateOrderError):
         st.warning(f"{plain(error.cause)} Which comes first in {plain(error.example)}?")
         with st.container(horizontal=True):
-            st.button("The day comes first", on_click=reread, kwargs={"day_first": True})
-            st.button("The month comes first", on_click=reread, kwargs={"day_first": False})
+            for part in ("day", "month"):
+                answer = partial(reread, waiting, day_first=part == "day")
+                st.button(f"The {part} comes first", on_click=answer)
         st.stop()
     st.error(plain(error.cause if isinstance(error, ColumnsError) else str(error)))
     if isinstance(error, ColumnsError):
         st.markdown("Say which column holds what:")
-        column_choices(waiting.reading, error.columns, error.samples, "refused")
+        column_choices(waiting, error.columns, error.samples, "refused")
     if state.records is not None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
@@ -135,7 +135,7 @@ def _explain_refusal(waiting: Upload) -> None:
 
 
 def column_choices(
-    reading: Reading, columns: Mapping[str, str], samples: Mapping[str, Sequence[str]], key: str
+    upload: Upload, columns: Mapping[str, str], samples: Mapping[str, Sequence[str]], key: str
 ) -> None:
     """A menu for each main role and each role in use, and for the rest on request."""
 
@@ -145,17 +145,18 @@ def column_choices(
         return f"{header}: {samples[header][0][:40]}" if samples[header] else f"{header} (empty)"
 
     def correct(role: str, header: str | None) -> None:
-        others = {r: h for r, h in reading.columns if h != header or h is None}
-        reread(columns=tuple((others | {role: header}).items()))
+        others = {r: h for r, h in upload.reading.columns if h != header or h is None}
+        reread(upload, columns=tuple((others | {role: header}).items()))
 
+    headers: list[str | None] = [None, *samples]
     grid = st.container(horizontal=True)
     every_role = st.toggle("Show every kind of column", key=f"{key}_every_role")
     for role in dict.fromkeys([*_MAIN_ROLES, *(ROLES if every_role else columns)]):
         grid.selectbox(
             ROLES[role].label,
-            [None, *samples],
+            headers,
             format_func=describe,
             placeholder="None",
             width=280,
-            **bound(f"{key}_{role}", columns.get(role), lambda header, r=role: correct(r, header)),  # type: ignore[misc]
+            **bound(f"{key}_{role}", columns.get(role), partial(correct, role)),
         )

@@ -75,7 +75,7 @@ def visits_for(records: Records, **options: Any) -> Visits:
 def current_choice(records: Records) -> Choice:
     """What the visitor chose, as far as these records allow it, and otherwise a good default."""
     picked = visitor().chosen
-    species = picked.get("species")
+    species = picked.get("species", "")
     if species not in records.species_counts.index:
         species = usual_species(records)
     year = picked.get("year")
@@ -149,10 +149,11 @@ def restore(
 ) -> None:
     """Apply a settings file, to the records in hand or else to the next upload."""
     state = visitor()
-    if reading is not None and state.upload is None and state.waiting is None:
+    upload = state.waiting or state.upload
+    if upload is None:
         state.restored_reading = reading
-    elif reading is not None and (state.waiting or state.upload).reading != reading:  # type: ignore[union-attr]
-        reread(**vars(reading))
+    elif reading not in (None, upload.reading):
+        reread(upload, **vars(reading))
     if filters is not None:
         state.filters = filters
     values = {"species": species, "year": year, "cell_km": cell_km, "restored_cell_km": cell_km}

@@ -31,7 +31,7 @@ def click(page, text):
 def pick(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).first.click()
-    page.keyboard.press("Escape")
+    page.get_by_role("heading").first.click()
     settle(page)
 
 

@@ -23,7 +23,7 @@ def delimited(rows, separator=",", line_end="\n", encoding="utf-8", **options):
 
 
 def sheet(**columns):
-    """A CSV of these columns. Species, date and place are filled in unless given; None omits one."""
+    """A CSV of these columns. Species, date and place are filled in, unless given or None."""
     count = max(len(values) for values in columns.values() if isinstance(values, list))
     usual = {"species": "Aeshna cyanea", "date": "2020-06-01", "gridref": "SU1234"}
     filled = {name: values for name, values in (usual | columns).items() if values is not None}

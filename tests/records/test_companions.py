@@ -75,7 +75,8 @@ def test_either_ebird_file_alone_says_what_is_missing():
 
 
 def test_my_ebird_data():
-    data = b"""Submission ID,Common Name,Scientific Name,Count,Latitude,Longitude,Date,Time,All Obs Reported,Details
+    data = b"""\
+Submission ID,Common Name,Scientific Name,Count,Latitude,Longitude,Date,Time,All Obs Reported,Notes
 S1,Robin,Erithacus rubecula,X,51.5,-0.12,2020-05-01,07:30 PM,1
 S1,gull sp.,Larinae sp.,2,51.5,-0.12,2020-05-01,07:30 PM,1
 S2,Wren,Troglodytes troglodytes [troglodytes Group],1,51.5,-0.12,2020-05-02,08:00 AM,1,singing
@@ -131,7 +132,7 @@ def test_an_archive_without_headers_and_with_parent_events():
     archive = zipped(
         meta_xml=f'<archive xmlns="http://rs.tdwg.org/dwc/text/">{core}{extension}</archive>',
         Event_txt="pond\t\t\t51.508\t-0.12\nv1\tpond\t2020-05-01\t\t\nv2\tpond\t2020-05-09\t\t\n",
-        Occurrence_txt="v1\tRana temporaria\tpresent\nv2\tRana temporaria\tabsent\nv8\tBufo bufo\t\n",
+        Occurrence_txt="v1\tRana temporaria\t\nv2\tRana temporaria\tabsent\nv8\tBufo bufo\t\n",
     )
     records = read_records(archive)
     assert reasons(records) == {3: "No date"}

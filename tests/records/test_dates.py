@@ -102,6 +102,16 @@ def test_mixed_or_contradicted_orders_are_refused():
         read("25/04/2020", "03/04/2020", day_first=False)
 
 
+def test_two_digit_years_in_front_are_not_taken_for_days():
+    with pytest.raises(InputError, match="four-digit years"):
+        read(*(f"19-05-{day:02}" for day in range(1, 30, 4)))
+
+
+def test_a_stray_date_in_the_future_is_set_aside():
+    records = read_records(sheet(date=["2191-05-14", *["2019-05-14"] * 60]))
+    assert reasons(records) == {2: "Date is in the future"}
+
+
 def test_other_columns_can_settle_the_order():
     with_parts = sheet(date=["03/04/2020"], year=2020, month=3, day=4)
     assert str(read_records(with_parts).table["time"][0].date()) == "2020-03-04"

@@ -85,11 +85,25 @@ def test_groups_follow_what_people_list_together():
 
 
 def test_a_species_has_one_group():
-    data = sheet(
-        species=["Newt", "Newt", "Newt", "Newt", "Adder"],
-        taxon_group=["Amphibia", "Reptilia", "Amphibia", "", "Reptilia"],
-    )
-    assert read_records(data).table["group"].tolist() == [*["Amphibia"] * 4, "Reptilia"]
+    groups = [*["Amphibia"] * 10, "Reptilia", "", "Reptilia"]
+    table = read_records(sheet(species=[*["Newt"] * 12, "Adder"], taxon_group=groups)).table
+    assert table["group"].tolist() == [*["Amphibia"] * 12, "Reptilia"]
+
+
+def test_teams_are_not_taxon_groups():
+    assert not read_records(sheet(species=list("AABB"), group=["North", "South"] * 2)).has_groups
+
+
+def test_home_made_headers():
+    header = "Date entered,Date of walk,Species seen,Number of observers,Observer initials,Status,"
+    row = "2021-01-01,2020-06-01,Robin,2,AB,Accepted,SU1234"
+    assert read_records(f"{header}6-fig grid ref\n{row}\n".encode()).origin.columns == {
+        "date": "Date of walk",
+        "species": "Species seen",
+        "recorder": "Observer initials",
+        "verification": "Status",
+        "gridref": "6-fig grid ref",
+    }
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ from occupancy_core.results import InputError, Problem
 
 UNREADABLE, BLANK = -1, 0
 _BEFORE_HOUR = re.compile(r"(.*\d\.?)(?:T|,? )(\d\d?)")
+_THREE_PAIRS = re.compile(r"(\d\d)[-/.](\d\d)[-/.](\d\d)")
 _ISO_RANGE_S = tuple(np.array(["1600", "2200"], "datetime64[s]").astype(np.int64))
 
 
@@ -65,6 +66,13 @@ def read_dates(columns: Mapping[str, Text], day_first: bool | None) -> Dates:
         clock = distinct(columns["time"]).apply(date_text.parse_time, np.int32)
         dates.seconds += np.where(clock > 0, clock - dates.seconds % SECONDS_PER_DAY, 0)
     return dates
+
+
+def stray_future_dates(dates: Dates) -> NDArray[np.bool_]:
+    """Dates after this year, if they are few enough to be slips rather than a simulation."""
+    next_year = (np.datetime64("today", "Y") + 1).astype("datetime64[s]").astype(np.int64)
+    future = dates.seconds >= next_year
+    return future & (np.count_nonzero(future) < 0.02 * len(future))
 
 
 def _is_vague_type(code: str) -> bool:
@@ -118,6 +126,7 @@ def _from_text(
         return dates
     (codes, values), clock = _split_off_clocks(column)
     texts = values.to_pylist()
+    _refuse_short_years_first(texts)
     parse = cache(date_text.parse_date)
     order = _settle_order(texts, parse, day_first, codes, parts, ends)
     spans = [parse(text, order is not False) for text in texts]
@@ -137,6 +146,19 @@ def _from_text(
     seconds = dates.seconds[codes]
     seconds += clock
     return Dates(seconds, dates.days[codes], tuple(notes), order)
+
+
+def _refuse_short_years_first(texts: list[str]) -> None:
+    """In 19-05-03 the year may come first. It shows as the end that varies far less."""
+    matches = [match for text in texts if (match := _THREE_PAIRS.fullmatch(text))]
+    if len(matches) >= 5:
+        first, middle, last = np.array([match.groups() for match in matches], dtype=int).T
+        could_be = middle.max() <= 12 and 1 <= last.min() <= last.max() <= 31
+        if could_be and np.ptp(last) > max(2 * np.ptp(first), 12):
+            raise InputError(
+                f"Dates such as {matches[0][0]} seem to start with a two-digit year. "
+                "Save them with four-digit years."
+            )
 
 
 def _from_iso(column: Text) -> Dates | None:

@@ -17,6 +17,7 @@ from occupancy_core.records.sheet import NOTHING_SEEN
 
 UNGROUPED = "Group not stated"
 
+_LEAST_AGREEMENT = 0.9
 _NOTHING = {NOTHING_SEEN.lower(), "nothing", "nothing seen", "none seen", "nil", "no sightings"}
 _UNKNOWN = {"unknown", "unidentified", "indet", "indet.", "incertae sedis", "total"}
 _ABOVE_SPECIES = re.compile(
@@ -138,7 +139,11 @@ def read_groups(columns: Mapping[str, Text], species: pd.Categorical) -> pd.Cate
     named = species.codes >= 0
     voting = named & (stated.codes >= 0)
     pairs = pd.Series(species.codes[voting].astype(np.int64) * size + stated.codes[voting])
-    rarest_first = pairs.value_counts().index.to_numpy()[::-1]
+    votes = pairs.value_counts()
+    # A column that varies within species, such as a team or an age class, is no taxon group.
+    if votes.groupby(votes.index // size).max().sum() < _LEAST_AGREEMENT * len(pairs):
+        return None
+    rarest_first = votes.index.to_numpy()[::-1]
     group = np.full(len(species.categories) + 1, ungrouped, dtype=np.int32)
     group[rarest_first // size] = rarest_first % size
     codes = np.where(named, group[species.codes], stated.codes)

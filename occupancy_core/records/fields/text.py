@@ -1,7 +1,7 @@
 """Columns of text, reduced to their distinct values."""
 
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from occupancy_core.records.downloads import ESCAPED_FORMULA
 
-Text = pa.ChunkedArray | pa.Array
+Text: TypeAlias = pa.ChunkedArray | pa.Array
 MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "?", "\\n", "nat"})
 
 _UNTIDY = r"""^[\s'"=]|\s$|\s\s|[^ -~]"""

@@ -90,7 +90,8 @@ class Table:
         if not len(lines.view):
             raise NotATableError(f"{self.name} has a header but no rows.")
         limits.check_count(self.name, len(lines), limits.MAX_ROWS, "rows")
-        table, overfull = self._parse_regular(lines, wanted), []
+        overfull: list[int] = []
+        table = self._parse_regular(lines, wanted)
         if table is None:
             # Bytes that are not UTF-8 can only have come from another file, pasted on the end.
             lines = Lines(with_line_feeds(codecs.decode(lines.view, "utf-8", "replace").encode()))

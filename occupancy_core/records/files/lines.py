@@ -76,7 +76,7 @@ class Lines:
         return self.data[-1:] != b"\n"
 
     @cached_property
-    def _count(self) -> int:
+    def _count(self) -> int | np.integer:
         blocks = _blocks(self.data, self.start)
         return sum(np.count_nonzero(block == ord("\n")) for _, block in blocks) + self._is_unended
 
@@ -91,7 +91,8 @@ class Lines:
         """With each run of lines, given by its first and last, replaced by one line."""
         if not changes:
             return self
-        data, pieces, position = memoryview(self.data), [], self.start
+        pieces: list[bytes | memoryview] = []
+        data, position = memoryview(self.data), self.start
         for (first, last), text in sorted(changes.items()):
             pieces += [data[position : self._bounds[first]], f"{text}\n".encode()]
             position = self._bounds[last + 1]

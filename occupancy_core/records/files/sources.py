@@ -12,19 +12,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from operator import itemgetter
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from typing import IO, Any, TypeAlias, cast
 
 import pandas as pd
 
 from occupancy_core.records.files import limits
 from occupancy_core.results import InputError
 
-OneSource = str | os.PathLike[str] | bytes | IO[Any] | pd.DataFrame
-Source = OneSource | Sequence[OneSource]
+OneSource: TypeAlias = str | os.PathLike[str] | bytes | IO[Any] | pd.DataFrame
+Source: TypeAlias = OneSource | Sequence[OneSource]
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".gz"}
 _ZIP, _GZIP, _OLD_EXCEL = b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0"
+_BEST_RATIO = 1040  # Deflate can do no better, so a larger claim means a damaged file.
 _MAP_FROM_BYTES = 2**25
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 
@@ -113,6 +115,9 @@ class Unpacker:
             raise InputError(f"{name} is an archive within an archive. Unpack it first.")
         with _opening(name):
             if data[:2] == _GZIP:
+                # The trailer states the size, so most refusals need no unpacking.
+                if (stated := int.from_bytes(data[-4:], "little")) < _BEST_RATIO * len(data):
+                    limits.check_unpacked_size(name, stated)
                 inner = self._inflate(name, partial(gzip.open, io.BytesIO(data)))
                 return self.files(name.removesuffix(".gz"), inner, depth + 1)
             if data[:4] == _ZIP:
@@ -139,7 +144,7 @@ class Unpacker:
             spans = {
                 m.name: slice(m.offset_data, m.offset_data + m.size) for m in archive if m.isreg()
             }
-        members = [(path, partial(data.__getitem__, span)) for path, span in spans.items()]
+        members = [(path, partial(itemgetter(span), data)) for path, span in spans.items()]
         return self._members(name, members, depth)
 
     def _members(
