@@ -24,7 +24,9 @@ def covariates(times: int) -> pd.DataFrame:
 
 
 def abundance(times: int) -> pd.DataFrame:
-    return simulate_survey(Survey("royle_nichols", 2000 * times, 5, 0.75, 0.3), seed=1).table
+    return simulate_survey(
+        Survey("royle_nichols", 2000 * times, 5, 0.75, 0.3, (0.5,)), seed=1
+    ).table
 
 
 def counties(times: int) -> pd.DataFrame:

@@ -62,6 +62,10 @@ class Residuals:
     occupancy: pd.DataFrame
     detection: pd.DataFrame
 
+    def table(self) -> pd.DataFrame:
+        """Both kinds, told apart by `part`."""
+        return pd.concat(vars(self), names=["part"]).reset_index(level="part")
+
 
 def check(
     fitted: Fitted, by: str, statistic: str, replicates: int, seed: int, progress: Progress | None

@@ -109,6 +109,10 @@ class Fit:
         """Each site's chance of being `occupied` given its own visits, and any `abundance`."""
         return prediction.states_given_data(self._fitted, draws, seed)
 
+    def site_table(self, seed: int = 0) -> pd.DataFrame:
+        """`predict` and `states` side by side."""
+        return self.predict(seed=seed).merge(self.states(seed=seed))
+
     def replicate(
         self, table: pd.DataFrame | None = None, count: int = 1, seed: int = 0
     ) -> pd.DataFrame:

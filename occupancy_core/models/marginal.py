@@ -147,7 +147,7 @@ class Marginal:
         variances, covariances = self._predictor_covariances(mode)
         centred = mixture.per_state(mixture.curvature.directions)
         covariances = mixture.per_state(covariances)
-        curvature, weights = mixture.visit_curvature, mixture.weights
+        curvature, weights = mixture.visits.curvature(), mixture.weights
         spread = centred[0] * covariances[0] + data.by_site(centred[1] * covariances[1])
         spread[1:] += data.by_site(curvature * variances[1])
         spread *= weights

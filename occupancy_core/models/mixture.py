@@ -77,13 +77,9 @@ class Mixture:
         return self.mean_state - self.states.mean, self.visits.mean_slope(self.weights)
 
     @cached_property
-    def visit_curvature(self) -> Floats:
-        return self.visits.curvature()
-
-    @cached_property
     def curvature(self) -> Curvature:
         """The mean curvature given the data, plus the covariance of the slope over states."""
-        diagonal = -self.states.variance, self.visits.average(self.visit_curvature, self.weights)
+        diagonal = -self.states.variance, self.visits.average(self.visits.curvature(), self.weights)
         slope = self.visits.slope()
         if len(self.weights) == 2:
             directions = np.ones((1, self.data.sites)), slope

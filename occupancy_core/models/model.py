@@ -8,7 +8,7 @@ and the first three the `outer` part.
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from occupancy_core.models.formula import Formula
 from occupancy_core.models.linear import Linear
 from occupancy_core.models.logistic import Floats
 from occupancy_core.models.mixture import Mixture, Sides
+from occupancy_core.models.observations import Observations
 from occupancy_core.models.rows import Rows
 from occupancy_core.models.terms import RandomTerm, RegressorTerm, Term
 
@@ -81,6 +82,22 @@ class Model:
         model = copy.copy(self)
         model.data = replace(self.data, y=y)
         return model
+
+    def pieces(self, visits: int) -> list["Model"]:
+        """Models of runs of sites with about this many visits, whose likelihoods add up."""
+        data, pieces = self.data, []
+        firsts = np.unique(data.site_of_visit[::visits])
+        for first, stop in zip(firsts, [*firsts[1:], data.sites], strict=True):
+            counts, start = data.visits_per_site[first:stop], data.first_visits[first]
+            rows = slice(first, stop), slice(start, start + counts.sum())
+            piece = copy.copy(self)
+            piece.data = Observations(data.y[rows[1]], data.duration[rows[1]], counts)
+            piece.terms = [replace(placed, term=copy.copy(placed.term)) for placed in self.terms]
+            piece.linear = cast(list[Placed[Linear]], piece.terms[:2])
+            for placed in piece.terms:
+                placed.term.fitted_design = placed.term.fitted_design[rows[placed.side]]
+            pieces.append(piece)
+        return pieces
 
     def padded(self, leading: Floats) -> Floats:
         """A whole vector that begins with `leading`."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from occupancy_core.models.families.base import STATE
 from occupancy_core.models.information import fixed_information
 from occupancy_core.models.logistic import Floats
 from occupancy_core.models.marginal import Marginal
@@ -16,6 +17,7 @@ Objective = Callable[[Floats], Point]
 
 # Rival peaks are a small-sample hazard. Past this size, one clean peak is taken as the answer.
 _ALWAYS_RESTART_BELOW_SITES = 1500
+_VISITS_AT_ONCE = 2000
 FIRST_LOG_SD = -0.5
 _NUDGE = 1e-4
 
@@ -36,13 +38,18 @@ def highest_peak(climb: Callable[[Floats], Peak], starts: Iterable[Floats], thor
 
 def fixed_objective(model: Model, prior: ModelPrior | None) -> Objective:
     """The model with every random effect and regressor weight at zero."""
+    # With many states, small tables stay in the cache, and each stops at the abundance it needs.
+    pieces = [model] if model.family.binary[STATE] else model.pieces(_VISITS_AT_ONCE)
 
     def objective(fixed: Floats) -> Point:
         vector = model.padded(fixed)
-        height, gradient, mixture = model.log_likelihood(vector)
-        return Point(
-            height, gradient[: len(fixed)], lambda: fixed_information(model, vector, mixture)
-        )
+        heights, gradients, mixtures = zip(*(p.log_likelihood(vector) for p in pieces), strict=True)
+
+        def information() -> Floats:
+            pairs = zip(pieces, mixtures, strict=True)
+            return np.sum([fixed_information(p, vector, mixture) for p, mixture in pairs], axis=0)
+
+        return Point(sum(heights), np.sum(gradients, axis=0)[: len(fixed)], information)
 
     return _with_prior(objective, prior)
 

@@ -1,6 +1,7 @@
 """Prior distributions, and the parameters that live on a restricted range."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Literal, Protocol, runtime_checkable
 
@@ -151,3 +152,26 @@ class Parameter:
         if self.shown_on_link:
             return free + math.log(self.unit)
         return self.centre + self.unit * (np.exp(free) if self.link == "log" else free)
+
+
+DISTRIBUTIONS = Normal, StudentT, Logistic, HalfNormal, Exponential, Gamma, LogNormal, Beta
+
+
+def read_priors(lines: Iterable[str]) -> dict[str, Prior]:
+    """Priors from text such as "occupancy:elev = Normal(0, 1)"."""
+    by_name = {kind.__name__.casefold(): kind for kind in DISTRIBUTIONS}
+    priors = {}
+    for line in filter(str.strip, lines):
+        key, _, text = line.rpartition("=")
+        name, _, arguments = text.strip().removesuffix(")").partition("(")
+        try:
+            values = [float(value) for value in arguments.split(",") if value.strip()]
+            priors[key.strip()] = by_name[name.strip().casefold()](*values)
+        except InputError:
+            raise
+        except (KeyError, TypeError, ValueError):
+            raise InputError(
+                f"The prior {line!r} cannot be read. Write it as in occupancy = Normal(0, 1), "
+                f"using {', '.join(kind.__name__ for kind in DISTRIBUTIONS)}."
+            ) from None
+    return priors

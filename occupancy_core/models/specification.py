@@ -41,7 +41,8 @@ class Specification:
 
     def __str__(self) -> str:
         errors = f" with {self.false_positives} false positives" if self.false_positives else ""
-        return (
-            f"{self.family}{errors}; occupancy ~ {self.occupancy}; "
-            f"detection ~ {self.detection}; {self.method}"
-        )
+        parts = [f"occupancy ~ {self.occupancy}", f"detection ~ {self.detection}"]
+        parts += [f"{self.family}{errors}", self.method]
+        if self.max_abundance != Specification.max_abundance:
+            parts.append(f"abundance to {self.max_abundance}")
+        return "; ".join(parts + [f"{key} = {prior}" for key, prior in self.priors.items()])
