@@ -34,8 +34,8 @@ COLUMNS = {
     "verdict_reason": "str",
     "trend_reason": "str",
 }
-# With fewer records than this, the work is over before a process could start.
-_LEAST_RECORDS_FOR_CORES = 10_000
+# Below this many visits times species, the work is over before a process could start.
+_LEAST_WORK_FOR_CORES = 200_000
 
 Row = dict[str, Any]
 
@@ -72,7 +72,9 @@ class _Analysis:
 
     def _trend(self, species: str) -> Row:
         result = trend(self.visits, species, self.cell_km, self.period)
-        row: Row = {"trend": result.direction.value, "trend_reason": result.verdict_sentence}
+        notes = [problem.message for problem in result.problems if not problem.fatal]
+        reason = " ".join([result.verdict_sentence, *notes])
+        row: Row = {"trend": result.direction.value, "trend_reason": reason}
         if result.change and result.period:
             row |= {
                 "first_year": result.period[0],
@@ -88,7 +90,8 @@ class _Analysis:
 def _reason(error: Exception) -> str:
     if isinstance(error, InputError):
         return str(error)
-    return f"The analysis of this species failed ({type(error).__name__}: {error})."
+    cause = f"{type(error).__name__}: {error}".splitlines()[0]
+    return f"The analysis of this species failed ({cause})."
 
 
 def _no_estimate(error: Exception) -> Row:
@@ -126,13 +129,11 @@ def all_species(
     year = usual_year(records, usual_species(records)) if year is None else int(year)
     analysis = _Analysis(visits, cell_km, year, period)
     if jobs is None:
-        jobs = cpu_count() if len(records.table) >= _LEAST_RECORDS_FOR_CORES else 1
+        jobs = cpu_count() if len(visits.table) * len(names) >= _LEAST_WORK_FOR_CORES else 1
     if cluster is not None:
         outcomes = workers.on_cluster(analysis, names, cluster)
-    elif (jobs := min(jobs, len(names))) > 1:
-        outcomes = workers.on_local_cores(analysis, names, jobs)
     else:
-        outcomes = workers.in_this_process(analysis, names)
+        outcomes = workers.on_local_cores(analysis, names, jobs)
 
     rows = {name: {"species": name, "records": records.species_counts[name]} for name in names}
     with closing(outcomes):

@@ -1,17 +1,17 @@
-"""Running one function over many species: here, on local cores, or on a Dask cluster.
+"""Running one function over many species, on local cores or on a Dask cluster.
 
 Each runner sends the shared input to a worker once, and yields (species, outcome) as they finish.
 The outcome is the exception if the work raised one or its process died.
 """
 
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor, as_completed
-from contextlib import nullcontext
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext, suppress
 from queue import SimpleQueue
 from typing import Any
 
 from loky import ProcessPoolExecutor
-from threadpoolctl import threadpool_limits
 
 from occupancy_core.results import InputError
 
@@ -31,12 +31,6 @@ def _attempt(work: Work, species: str) -> Any:
         return error
 
 
-def in_this_process(work: Work, species: Sequence[str]) -> Outcomes:
-    with threadpool_limits(1):
-        for name in species:
-            yield name, _attempt(work, name)
-
-
 def _keep(work: Work) -> None:
     _worker_state["work"] = work
 
@@ -45,38 +39,46 @@ def _attempt_kept(species: str) -> Any:
     return _attempt(_worker_state["work"], species)
 
 
-def on_local_cores(work: Work, species: Sequence[str], jobs: int) -> Outcomes:
-    """Each process is a pool of its own, so one that dies takes only its current species along.
+def _taken_from(waiting: deque[str]) -> Iterator[str]:
+    """Several threads can take from one deque."""
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
 
-    Loky, unlike the standard pools, does not run the caller's script again in each worker.
+
+def _feed_process(work: Work, waiting: deque[str], finished: SimpleQueue[tuple[str, Any]]) -> None:
+    """The process is a pool of its own, so if it dies it takes only its current species along.
+
+    Loky, unlike the standard pools, does not run the caller's script again in the process.
     """
-
-    def launch() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(
+    while waiting:
+        with ProcessPoolExecutor(
             1, timeout=_IDLE_SECONDS, initializer=_keep, initargs=(work,), env=_ONE_THREAD
-        )
+        ) as process:
+            # No species waits for a process that is still starting.
+            process.submit(int).result()
+            for name in _taken_from(waiting):
+                try:
+                    finished.put((name, process.submit(_attempt_kept, name).result()))
+                except Exception as error:
+                    finished.put((name, error))
+                    break
 
-    def run(name: str) -> tuple[str, Any]:
-        process = idle.get()
+
+def on_local_cores(work: Work, species: Sequence[str], jobs: int) -> Outcomes:
+    """This process is one of the `jobs`, and does whatever the others cannot."""
+    waiting = deque(species)
+    finished: SimpleQueue[tuple[str, Any]] = SimpleQueue()
+    with ThreadPoolExecutor(jobs) as threads:
+        for _ in range(min(jobs, len(species)) - 1):
+            threads.submit(_feed_process, work, waiting, finished)
         try:
-            return name, process.submit(_attempt_kept, name).result()
-        except BrokenExecutor:
-            process = launch()
-            return name, MemoryError("its process stopped, perhaps for lack of memory")
+            mine = _taken_from(waiting)
+            for _ in species:
+                name = next(mine, None) if finished.empty() else None
+                yield finished.get() if name is None else (name, _attempt(work, name))
         finally:
-            idle.put(process)
-
-    idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
-    for _ in range(jobs):
-        idle.put(launch())
-    threads = ThreadPoolExecutor(jobs)
-    try:
-        for finished in as_completed([threads.submit(run, name) for name in species]):
-            yield finished.result()
-    finally:
-        threads.shutdown(cancel_futures=True)
-        while not idle.empty():
-            idle.get().shutdown(kill_workers=True)
+            waiting.clear()
 
 
 def on_cluster(work: Work, species: Sequence[str], cluster: Any) -> Outcomes:

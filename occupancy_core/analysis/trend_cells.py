@@ -52,5 +52,5 @@ def scale_up(
         "species to be equally clustered in every year."
     )
     if share_visited < FEWEST_SQUARES_VISITED:
-        message += " Few of their squares were visited, so a cell counts only its visited parts."
+        message += " Few of their squares were visited, so only those recorded in some year count."
     return CellShares(occupancy, covariance, Problem("scaled_up", message))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from occupancy_core.analysis.protections import FEWEST_SITES
 from occupancy_core.analysis.trend_model import CellYears
@@ -21,6 +22,10 @@ def year_ranges(years: Sequence[int] | Integers) -> str:
     """Such as "2001, 2004–2006"."""
     runs = np.split(np.asarray(years), np.flatnonzero(np.diff(years) > 1) + 1)
     return ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
+
+
+def thinly_recorded(cells: Integers) -> NDArray[np.bool_]:
+    return 5 * cells < cells.max()
 
 
 def wrong_number_of_years(recorded: int, usable: int, places: str) -> Problem | None:
@@ -80,8 +85,7 @@ def notes(by_year: pd.DataFrame, data: CellYears, places: str) -> Iterator[Probl
             f"{FEWEST_SITES_A_YEAR} {places} had a usable visit."
         )
         yield Problem("years_left_out", message)
-    recorded = np.bincount(data.year)
-    if len(thin := data.calendar_years[5 * recorded < recorded.max()]):
+    if len(thin := data.calendar_years[thinly_recorded(np.bincount(data.year))]):
         message = (
             f"Recording in {year_ranges(thin)} covered under a fifth as many {places} as in the "
             "best year. Those estimates lean on the other years and on a few places: a change "

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from occupancy_core.analysis.protections import there_without_target
+from occupancy_core.analysis.trend_checks import thinly_recorded
+from occupancy_core.analysis.trend_result import Trend
 from occupancy_core.analysis.wording import percent
 from occupancy_core.models.dynamic import DynamicFit, fit_dynamic
 from occupancy_core.records import Records
-from occupancy_core.results import Estimate
+from occupancy_core.results import Estimate, InputError
 from occupancy_core.visits import build_visits
 
 CAUTION = (
@@ -24,16 +26,24 @@ CAUTION = (
 @dataclass(frozen=True)
 class Turnover:
     fit: DynamicFit
+    period: tuple[int, int]
 
     @property
-    def sentences(self) -> list[str]:
-        """The two rates in words. Empty when the model gave no answer; see `fit.problems`."""
-        if self.fit.occupancy is None:
-            return []
-        return [
-            _rate(self.fit.colonisation, "empty places that are colonised"),
-            _rate(self.fit.extinction, "occupied places that lose the species"),
-        ]
+    def estimated(self) -> bool:
+        return self.fit.occupancy is not None
+
+    @property
+    def headline(self) -> str:
+        """The two rates in words. `fit.problems` has the statistical reasons for any gap."""
+        period = f"{self.period[0]} to {self.period[1]}"
+        if not self.estimated:
+            return (
+                f"The records from {period} cannot separate gains and losses from the species "
+                "being missed. That takes repeat visits to the same places, year after year."
+            )
+        gained = _rate(self.fit.colonisation, "empty places that were colonised")
+        lost = _rate(self.fit.extinction, "occupied places that lost the species")
+        return f"Each year from {period}, the share of {gained}, and the share of {lost}."
 
     @property
     def by_year(self) -> pd.DataFrame:
@@ -45,33 +55,38 @@ class Turnover:
     def to_dict(self) -> dict[str, Any]:
         rates = {"colonisation": self.fit.colonisation, "extinction": self.fit.extinction}
         answer = {name: rate and vars(rate) for name, rate in rates.items()}
-        return answer | {"problems": [vars(problem) for problem in self.fit.problems]}
+        return answer | {
+            "period": self.period,
+            "problems": [vars(problem) for problem in self.fit.problems],
+        }
 
 
 def _rate(rate: Estimate | None, what: str) -> str:
     if rate is None:
-        return f"The share of {what} each year cannot be estimated."
-    return (
-        f"The share of {what} each year is about {percent(rate.value)} "
-        f"({percent(rate.low)} to {percent(rate.high)})."
-    )
+        return f"{what} is too close to none or all to estimate"
+    return f"{what} was about {percent(rate.value)} ({percent(rate.low)} to {percent(rate.high)})"
 
 
-def turnover(records: Records, species: str, cell_km: float | None = None) -> Turnover:
-    """Fit constant colonisation and extinction to the visits that the trend would use."""
-    size_km = records.default_cell_km if cell_km is None else cell_km
-    table = build_visits(records, cell_km=size_km, by_list=True).for_species(species)
-    table = table[there_without_target(table)]
+def turnover(records: Records, trend: Trend) -> Turnover:
+    """Fit constant colonisation and extinction over the period of a trend in these records.
+
+    Thinly recorded years at the start are left out, as the chain hangs on its first year.
+    """
+    if trend.period is None:
+        raise InputError(trend.verdict_sentence)
+    by_year = trend.by_year[trend.by_year["year"].between(*trend.period)]
+    years = by_year["year"].to_numpy()
+    first = min(years[~thinly_recorded(by_year["cells"].to_numpy())][0], years[-2])
+    table = build_visits(records, cell_km=trend.cell_km, by_list=True).for_species(trend.species)
+    table = table[there_without_target(table) & table["year"].between(first, years[-1])]
     day = (table["day_of_year"] - table["day_of_year"].mean()) / 30
     terms = {
         "list_length": np.log1p(table["other_species"]),
         "month": day,
-        "month_squared": day**2,
+        "month_squared": day**2 * (day.nunique() > 2),
         "decade": (table["year"] - table["year"].mean()) / 10,
     }
-    # A term with too few values would repeat the intercept, or the term before it.
     varying = {name: values for name, values in terms.items() if values.nunique() > 1}
-    if day.nunique() < 3:
-        varying.pop("month_squared", None)
     table = table.assign(season=table["year"], **varying)
-    return Turnover(fit_dynamic(table, detection=" + ".join(varying) or "1"))
+    fit = fit_dynamic(table, detection=" + ".join(varying) or "1")
+    return Turnover(fit, (int(first), int(years[-1])))

@@ -15,7 +15,6 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import block_diag
 from scipy.special import expit, logit, softmax
 
 from occupancy_core.models.logistic import Floats, Integers
@@ -30,8 +29,11 @@ _U_SHAPE_SD = 0.8
 _WALK_SDS = np.geomspace(0.03, 4, 15)
 _MEAN_WALK_SD = 0.5
 _FIRST_WALK_SD = 1.0
-_LINE_SD = 6.0
-_TILT_SD = 10.0
+# Prior sds, all weak: of the years' line, the tilt's line in when a cell was recorded, the effort
+# slope, the tilt's slopes in how much a cell was recorded, and the common tilt and curve.
+_LINE_SD, _TILT_SD, _EFFORT_SD, _RECORDING_SDS, _SHAPE_SDS = 6.0, 10.0, 1.0, (3, 3), (20, 20)
+# The tilt sets the level, so the years' own mean is held near zero.
+_LEVEL_SD = 0.5
 _MAX_STEPS = 60
 
 
@@ -68,9 +70,8 @@ class CellYears:
         """Turns slopes in the log odds into each cell's score for each year, and for effort."""
         cells, entries = len(self.usual_effort), np.arange(len(self.cell))
         rows = np.r_[self.year * cells + self.cell, len(self.calendar_years) * cells + self.cell]
-        return sparse.csr_array(
-            (np.r_[np.ones(len(entries)), self.effort], (rows, np.tile(entries, 2)))
-        )
+        values = np.r_[np.ones(len(entries)), self.effort].astype(np.float32)
+        return sparse.csr_array((values, (rows, np.tile(entries, 2))))
 
     @cached_property
     def history(self) -> Floats:
@@ -112,7 +113,7 @@ class Likelihood:
 
     @cached_property
     def weights(self) -> Floats:
-        return self.posterior[self.data.cell]
+        return self.posterior.take(self.data.cell, axis=0)
 
     def _cell_scores(self, slopes: Floats) -> Floats:
         return (self.data.by_term_and_cell @ slopes).reshape(self.terms, -1)
@@ -127,13 +128,14 @@ class Likelihood:
         moved = after - before
         gradient = np.r_[scores.sum(axis=1), moved[:, 0] @ history, moved[:, 1].sum()]
 
-        spread = self._cell_scores(self.slope * np.sqrt(self.weights))
+        # By far the largest array, and needed only to a few figures.
+        spread = self._cell_scores((self.slope * np.sqrt(self.weights)).astype(np.float32))
         curvature = np.einsum("nk,nk->n", weighted, 2 * self.empty - 1 - self.slope)
         own = np.diag(np.r_[np.bincount(data.year, curvature), curvature @ data.effort**2])
         own[-1, :-1] = own[:-1, -1] = np.bincount(data.year, curvature * data.effort)
         odds_block = own + spread @ spread.T - scores @ scores.T
 
-        with_shape = weighted @ _SHAPES - mean_slope[:, None] * after[data.cell]
+        with_shape = weighted @ _SHAPES - mean_slope[:, None] * after.take(data.cell, axis=0)
         tilt_scores, curve_scores = (self._cell_scores(column) for column in with_shape.T)
         cross = np.column_stack([tilt_scores @ history, curve_scores.sum(axis=1)])
 
@@ -170,7 +172,9 @@ class Likelihood:
         response -= np.einsum("nk,nk->n", self.weights, response)[:, None]
         response *= self.weights
         by_quality = self._cell_scores(self.slope).reshape(self.terms, -1, len(_QUALITY))
-        odds = np.array([np.einsum("nk,nk->n", term[data.cell], response) for term in by_quality])
+        odds = np.array(
+            [np.einsum("nk,nk->n", term.take(data.cell, axis=0), response) for term in by_quality]
+        )
         odds[data.year, np.arange(len(direct))] += direct
         odds[-1] += direct * data.effort
         tilt, curve = (response @ _SHAPES).T
@@ -190,22 +194,25 @@ class YearlyFit:
 def fit_years(data: CellYears) -> YearlyFit:
     years = len(data.calendar_years)
     start = np.zeros(2 * years + 5)
-    start[-3:] = 0, logit(np.clip(data.seen.sum() / data.found_if_present.sum(), 0.01, 0.9)), -2
-    start[-2] *= 1.8
-    at, walk_sd = Likelihood(data, start), _FIRST_WALK_SD
-    at, gradient, information, _ = _climb(at, _prior_precision(data, walk_sd), tolerance=0.3)
-    walk_sd = _likely_walk_sd(at, gradient, information)
-    precision = _prior_precision(data, walk_sd)
-    at, _, information, converged = _climb(at, precision, tolerance=0.003)
+    share = np.clip(data.seen.sum() / data.found_if_present.sum(), 0.01, 0.9)
+    start[-2:] = 1.8 * logit(share), -2
+    # A rough, barely smoothed fit shows how much the years really differ.
+    precision = _prior_precision(data, _FIRST_WALK_SD)
+    at, gradient, information, _ = _climb(Likelihood(data, start), precision, tolerance=1.0)
+    precision = _prior_precision(data, _likely_walk_sd(at, gradient, information))
+    at, gradient, information, converged = _climb(at, precision, tolerance=0.03)
+    covariance = _inverse(information + precision)
+    # The last step is short enough to leave the curvature as it is.
+    at = Likelihood(data, at.parameters + covariance @ (gradient - precision @ at.parameters))
     occupancy, derivatives = at.occupancy()
-    influence = derivatives @ _inverse(information + precision)
+    influence = derivatives @ covariance
     return YearlyFit(
         occupancy, influence @ derivatives.T, influence @ at.gradient_in_detection(), converged
     )
 
 
 def _walk_covariance(
-    calendar_years: Integers, walk_sd: float, line_sd: float, level_sd: float
+    calendar_years: Integers, walk_sd: float | Floats, line_sd: float, level_sd: float
 ) -> Floats:
     """A level, a straight line and a random walk in real years, the last two centred."""
     elapsed = (calendar_years - calendar_years[0]).astype(float)
@@ -216,9 +223,13 @@ def _walk_covariance(
 
 
 def _prior_precision(data: CellYears, walk_sd: float) -> Floats:
-    years = np.linalg.inv(_walk_covariance(data.calendar_years, walk_sd, _LINE_SD, 0.5))
+    years = np.linalg.inv(_walk_covariance(data.calendar_years, walk_sd, _LINE_SD, _LEVEL_SD))
     shares = np.linalg.inv(_walk_covariance(data.calendar_years, 1.0, _TILT_SD, 1.0))
-    return block_diag(years, 1.0, shares, np.eye(2) / 3**2, np.eye(2) / 20**2)
+    count = len(years)
+    sds = np.r_[np.ones(count), _EFFORT_SD, np.ones(count), _RECORDING_SDS, _SHAPE_SDS]
+    precision = np.diag(sds**-2)
+    precision[:count, :count], precision[count + 1 : -4, count + 1 : -4] = years, shares
+    return precision
 
 
 def _inverse(matrix: Floats) -> Floats:
@@ -261,10 +272,12 @@ def _likely_walk_sd(at: Likelihood, gradient: Floats, information: Floats) -> fl
     values, vectors = np.linalg.eigh(information)
     information = vectors * np.maximum(values, 0) @ vectors.T
     pull = gradient + information @ at.parameters
-    log_weights = np.log(_WALK_SDS) - _WALK_SDS / _MEAN_WALK_SD
-    for index, walk_sd in enumerate(_WALK_SDS):
-        precision = _prior_precision(at.data, walk_sd)
-        total = information + precision
-        volume = np.linalg.slogdet(precision)[1] - np.linalg.slogdet(total)[1]
-        log_weights[index] += (pull @ np.linalg.solve(total, pull) + volume) / 2
+    years = at.data.calendar_years
+    precisions = np.tile(_prior_precision(at.data, _FIRST_WALK_SD), (len(_WALK_SDS), 1, 1))
+    walks = _walk_covariance(years, _WALK_SDS[:, None, None], _LINE_SD, _LEVEL_SD)
+    precisions[:, : len(years), : len(years)] = np.linalg.inv(walks)
+    totals = information + precisions
+    volumes = np.linalg.slogdet(precisions)[1] - np.linalg.slogdet(totals)[1]
+    evidence = (np.linalg.solve(totals, pull) @ pull + volumes) / 2
+    log_weights = evidence + np.log(_WALK_SDS) - _WALK_SDS / _MEAN_WALK_SD
     return float(np.sqrt(softmax(log_weights) @ _WALK_SDS**2))

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit, logit, ndtri
 
 from occupancy_core.analysis.wording import percent, points
 from occupancy_core.models.logistic import Floats
@@ -24,9 +24,10 @@ METHOD = (
 # The two years to compare; None stands for the first or the last there is.
 Period = tuple[int | None, int | None]
 
-_DRAWS = 20_000
-# An interval wider than this share of the starting level leaves a large change possible.
-_VAGUE = 0.3
+# Evenly spread pairs of standard normal values (a Fibonacci lattice), in place of random draws.
+_NORMALS = ndtri((np.outer([1, 4181], np.arange(6765)) % 6765 + 0.5) / 6765)
+_LIKELY = 0.9
+_LARGE_CHANGE, _LARGE_SHARE_OF_START = 0.1, 0.3
 
 
 class Direction(StrEnum):
@@ -86,10 +87,7 @@ class Trend:
         ends, shares = [self.years.index(year) for year in self.period], self._at_ends("occupancy")
         slopes = 1 / (shares * (1 - shares))
         variances, axes = np.linalg.eigh(self.covariance[np.ix_(ends, ends)])
-        normals = np.random.default_rng(0).normal(size=(2, _DRAWS // 2))
-        errors = (
-            slopes[:, None] * axes * np.sqrt(np.abs(variances)) @ np.hstack([normals, -normals])
-        )
+        errors = slopes[:, None] * axes * np.sqrt(np.abs(variances)) @ _NORMALS
         first, last = expit(logit(shares)[:, None] + errors)
         return last - first
 
@@ -121,10 +119,10 @@ class Trend:
             return f"The trend of {self.species} cannot be estimated."
         first, last = map(percent, self._at_ends("occupancy"))
         return (
-            f"In the same {len(self.cells):,} {self.places}, {self.species} is estimated to have "
-            f"occupied {first} in {self.period[0]} and {last} in {self.period[1]}: a change of "
-            f"{points(self.change.value)} percentage points (plausibly {points(self.change.low)} "
-            f"to {points(self.change.high)})."
+            f"In the same {len(self.cells):,} recorded {self.places}, {self.species} is "
+            f"estimated to have occupied {first} in {self.period[0]} and {last} in "
+            f"{self.period[1]}: a change of {points(self.change.value)} percentage points "
+            f"(plausibly {points(self.change.low)} to {points(self.change.high)})."
         )
 
     @property
@@ -142,7 +140,11 @@ class Trend:
         chance = f"The chance that it declined is {self.chance_of_decline}."
         if self.direction is not Direction.UNCLEAR:
             return f"The records show a clear {self.direction}. {chance}"
-        if max(-self.change.low, self.change.high) > _VAGUE * self._at_ends("occupancy")[0]:
+        if abs(np.mean(self._change_draws < 0) - 0.5) > _LIKELY - 0.5:
+            way = "A decline" if self.change.value < 0 else "An increase"
+            return f"{way} is likely, but not yet clear. {chance}"
+        large = min(_LARGE_CHANGE, _LARGE_SHARE_OF_START * self._at_ends("occupancy")[0])
+        if max(-self.change.low, self.change.high) > large:
             return f"No clear change, but the records cannot rule out a large one. {chance}"
         return f"No clear change, and a large one is unlikely. {chance}"
 
@@ -154,8 +156,8 @@ class Trend:
         first, last = map(percent, self._at_ends("seen"))
         cells, visits = self._at_ends("cells"), self._at_ends("visits")
         return (
-            f"At face value, it was seen in {first} of the {cells[0]:,} {self.places} recorded in "
-            f"{self.period[0]} ({visits[0]:,} visits) and in {last} of the {cells[1]:,} recorded "
+            f"At face value, it was seen in {first} of {cells[0]:,} recorded {self.places} in "
+            f"{self.period[0]} ({visits[0]:,} visits) and in {last} of {cells[1]:,} "
             f"in {self.period[1]} ({visits[1]:,} visits). That raw share also moves with how much "
             "and where people record."
         )

@@ -7,20 +7,19 @@ import pandas as pd
 
 from occupancy_core.analysis import trend_checks
 from occupancy_core.analysis.detection import Detection, learn_detection
+from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.analysis.protections import (
-    recommended_visits,
     there_without_target,
     too_thin,
 )
 from occupancy_core.analysis.trend_cells import scale_up
 from occupancy_core.analysis.trend_model import CellYears, fit_years
 from occupancy_core.analysis.trend_result import Period, Trend
-from occupancy_core.analysis.two_stage import Sample, Scale, take_sample
+from occupancy_core.analysis.two_stage import Sample, Scale, take_sample, visits_and_scale
 from occupancy_core.analysis.wording import places
 from occupancy_core.models.logistic import Floats, Integers, share_estimate
 from occupancy_core.records import Records
-from occupancy_core.records.grid import cell_side_m
-from occupancy_core.results import InputError, Problem
+from occupancy_core.results import Problem
 from occupancy_core.visits import Visits
 
 # Prior sds, in log odds, of detection's change over the whole period and of one year's departure.
@@ -41,17 +40,12 @@ def trend(
     that `.change` compares, by default the first and the last; every year is fitted regardless.
     For many species, pass `recommended_visits(records, cell_km)`.
     """
-    if not isinstance(records, Records | Visits):
-        raise InputError("Give the records as read by read_records, not a path or a table.")
-    visits = records if isinstance(records, Visits) else recommended_visits(records, cell_km)
-    if cell_km is None or not visits.records.has_coordinates:
-        cell_km = visits.cell_km
-    if cell_side_m(cell_km) % cell_side_m(visits.cell_km):
-        raise InputError(f"Visits to {places(visits.cell_km)} cannot answer for {places(cell_km)}.")
-    result = _analyse(visits, visits.find_species(species), Scale(visits.cell_km, cell_km))
+    visits, scale = visits_and_scale(records, cell_km)
+    result = _analyse(visits, visits.find_species(species), scale)
     return result.over(*period) if period else result
 
 
+@one_thread()
 def _analyse(visits: Visits, species: str, scale: Scale) -> Trend:
     named_sites, table = not visits.records.has_coordinates, visits.for_species(species)
     declined = tuple(Problem(*reason, fatal=True) for reason in table.attrs.pop("declined", ()))
@@ -129,10 +123,7 @@ def _usable_years(table: pd.DataFrame) -> Integers:
 
 def _cell_table(visits: Visits, sample: Sample) -> pd.DataFrame:
     easting, northing = sample.centres()
-    if sample.scale.across > 1:
-        names = visits.records.grid.cell_names(easting, northing, sample.scale.cell_km)
-    else:
-        names = sample.kept["site"].array[sample.first_row]
+    names = sample.names(visits.records.grid)
     return pd.DataFrame({"site": names, "easting": easting, "northing": northing})
 
 

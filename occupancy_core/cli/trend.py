@@ -44,9 +44,9 @@ def trend(
     if dynamic and result.change:
         from occupancy_core.analysis.trend_dynamic import CAUTION, turnover
 
-        rates = turnover(records, result.species, result.cell_km)
+        rates = turnover(records, result)
         answer["dynamic"] = rates.to_dict()
-        paragraphs += [*rates.sentences, repr(rates.fit), CAUTION]
+        paragraphs += [rates.headline, repr(rates.fit), CAUTION]
     if output:
         write(output, to_csv(result.by_year))
     say(json.dumps(answer, indent=2) if as_json else "\n\n".join(paragraphs))

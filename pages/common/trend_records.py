@@ -26,7 +26,7 @@ def show_own_trend() -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with controls.container(width="content"):
         species, _, cell_km = choose(records, year=False)
-    result = remember(("trend", species, cell_km), lambda: _fit(records, species, cell_km))
+    result = trend_for(records, species, cell_km)
     if result.change:
         with controls:
             result = result.over(*choose_period(result.years))
@@ -35,9 +35,15 @@ def show_own_trend() -> None:
     def fit_turnover() -> "Turnover":
         from occupancy_core.analysis.trend_dynamic import turnover
 
-        return jobs.run("Fitting gains and losses…", turnover, records, species, cell_km)
+        return jobs.run("Fitting gains and losses…", turnover, records, result)
 
-    show_details(result, lambda: remember(("turnover", species, cell_km), fit_turnover))
+    show_details(
+        result, lambda: remember(("turnover", species, cell_km, result.period), fit_turnover)
+    )
+
+
+def trend_for(records: Records, species: str, cell_km: float) -> Trend:
+    return remember(("trend", species, cell_km), lambda: _fit(records, species, cell_km))
 
 
 def _fit(records: Records, species: str, cell_km: float) -> Trend:
@@ -58,7 +64,6 @@ def choose_period(years: Sequence[int]) -> tuple[int, int]:
         st.select_slider(
             "Years to compare",
             years,
-            value=whole,
             help="Every year is still used in the fit. Choose two different years.",
             width=320,
             **chosen("trend_period", period),

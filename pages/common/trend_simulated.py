@@ -102,7 +102,8 @@ def _scorecard(result: Trend, truth: pd.Series) -> str:
     return (
         f"Change in percentage points: **truth {points(truth.iat[-1] - truth.iat[0])}**, "
         f"**estimate {points(result.change.value)}**, "
-        f"**raw share {points(seen.iat[-1] - seen.iat[0])}**."
+        f"**raw share {points(seen.iat[-1] - seen.iat[0])}**. The truth shown is that of the "
+        "recorded squares, which need not be typical of the county."
     )
 
 
@@ -117,4 +118,4 @@ def _analyse(settings: Settings) -> tuple[Trend, pd.Series]:
 def _turnover(settings: Settings) -> "Turnover":
     from occupancy_core.analysis.trend_dynamic import turnover
 
-    return turnover(settings.simulate().records, TARGET)
+    return turnover(settings.simulate().records, _analyse(settings)[0])

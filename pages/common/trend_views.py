@@ -10,7 +10,7 @@ from occupancy_core.analysis.trend_result import METHOD, Trend
 from occupancy_core.charts.trend import effort_figure, trend_figure
 from occupancy_core.records import to_csv
 from pages.common.charts import show
-from pages.common.text import plain, show_problems
+from pages.common.text import file_stem, plain, show_problems
 
 if TYPE_CHECKING:
     from occupancy_core.analysis.trend_dynamic import Turnover
@@ -55,7 +55,8 @@ def show_details(result: Trend, fit_turnover: Callable[[], "Turnover"]) -> None:
         st.markdown(METHOD)
         st.markdown(
             "A change is called clear when its 95% interval leaves out zero. No model can tell a "
-            "real change from recorders who start or stop looking for this one species."
+            "real change from recorders who start or stop looking for this one species. A year's "
+            "figure can differ from the Estimate page's, which is for that year's places alone."
         )
 
 
@@ -78,18 +79,21 @@ def _show_years(result: Trend) -> None:
         },
     )
     st.download_button(
-        "Download as CSV", to_csv(result.by_year), "trend.csv", "text/csv", on_click="ignore"
+        "Download as CSV",
+        to_csv(result.by_year),
+        f"{file_stem(result.species, 'trend')}.csv",
+        "text/csv",
+        on_click="ignore",
     )
 
 
 def _show_turnover(rates: "Turnover") -> None:
     from occupancy_core.analysis.trend_dynamic import CAUTION
 
-    show_problems(rates.fit.problems)
-    if not rates.sentences:
-        return
-    st.markdown(" ".join(rates.sentences))
-    show(trend_figure(rates.by_year), key="turnover")
-    st.caption(f"Occupancy as those two rates project it (the dynamic model). {CAUTION}")
-    if st.toggle("Show the coefficients"):
+    st.markdown(rates.headline)
+    if rates.estimated:
+        show(trend_figure(rates.by_year), key="turnover")
+        st.caption(f"Occupancy as those two rates project it (the dynamic model). {CAUTION}")
+    if st.toggle("Show the statistics"):
+        show_problems(rates.fit.problems)
         st.dataframe(rates.fit.coefficients, hide_index=True)
