@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincc, betainccinv, logit
+from scipy.special import expit, logit, ndtr, ndtri
 
 from occupancy_core.analysis.conditional import Indices
 from occupancy_core.analysis.detection import Detection
@@ -156,11 +156,13 @@ class MissedCells:
         """The share of cells occupied, given that `seen` are known to be, on any kind of visit."""
         cells, detected = len(self.detected), int(self.detected.sum())
         blank, known = cells - detected, seen - detected
-        missed, a, b = self._beta()
-        # The interval holds 95% of what lies above the cells that are known to be occupied.
-        above = max(betaincc(a, b, max(known - 0.5, 0) / blank), 1e-250)
+        centre, spread = self._log_odds()
+        # The interval holds 95% of what lies above the cells that are known to be occupied. The
+        # estimate keeps a fifth of it below, so that it never claims that all have been found.
+        above = max(self.chance_of_at_least(seen), 1e-250)
         tail = min(above, 0.975)
-        low, least, high = blank * betainccinv(a, b, [tail, 0.8 * above, tail - 0.95 * above])
+        quantiles = ndtri([0.5, tail, 0.8 * above, tail - 0.95 * above])
+        missed, low, least, high = blank * expit(centre - spread * quantiles)
         value = max(missed**2 / (missed + max(self.excess, 0)), least, known)
         low, high = min(max(round(low), known), value), max(round(high), value)
         value, low, high = (float(detected + count) / cells for count in (value, low, high))
@@ -168,15 +170,16 @@ class MissedCells:
 
     def chance_of_at_least(self, seen: int) -> float:
         """How likely the model found it that this many cells, or more, are occupied."""
-        known = max(seen - self.detected.sum() - 0.5, 0)
-        return float(betaincc(*self._beta()[1:], known / np.sum(~self.detected)))
+        centre, spread = self._log_odds()
+        known = max(seen - self.detected.sum() - 0.5, 0) / np.sum(~self.detected)
+        return float(ndtr((centre - logit(known)) / spread))
 
-    def _beta(self) -> tuple[float, float, float]:
-        """The number of occupied blank cells, and a beta distribution for their share."""
-        blank = np.sum(~self.detected)
-        share = float(np.clip(self.chance_occupied[~self.detected].mean(), 1e-9, 1 - 1e-9))
-        size = max(share * (1 - share) * blank**2 / max(self.variance, 1e-12) - 1, 0.5)
-        return share * blank, share * size, (1 - share) * size
+    def _log_odds(self) -> tuple[float, float]:
+        """The centre and sd of the log odds of the share of blank cells that are occupied."""
+        share = np.clip(self.chance_occupied[~self.detected].mean(), 1e-9, 1 - 1e-9)
+        # As for a log-normal count, which stays sensible when hardly any cell can have been missed.
+        relative = self.variance / (np.sum(~self.detected) * share * (1 - share)) ** 2
+        return float(logit(share)), float(np.sqrt(np.log1p(relative) + 1e-12))
 
 
 @one_thread()

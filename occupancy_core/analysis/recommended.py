@@ -236,12 +236,13 @@ def estimate(
         year = usual_year(records, species) if year_was_chosen else records.years[0]
 
     table = visits.for_species(species, year)
-    refusals = tuple(Problem(*reason, fatal=True) for reason in table.attrs.pop("declined", ()))
+    refusals = tuple(Problem(code, why, True) for code, why in table.attrs.pop("declined", ()))
     coarse = sightings_in_cells(visits, species, year, cell_km) if scale.across > 1 else None
     sample = take_sample(table, scale, coarse)
-    solution = None if refusals else solve(sample)
-    if isinstance(solution, Problem):
-        solution, refusals = None, (solution,)
+    outcome = None if refusals else solve(sample)
+    solution = outcome if isinstance(outcome, Solution) else None
+    if isinstance(outcome, Problem):
+        refusals = (outcome,)
     return Recommended(
         species, int(year), cell_km, visits, table, sample, solution, refusals, year_was_chosen
     )

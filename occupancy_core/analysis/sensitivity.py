@@ -9,7 +9,7 @@ from occupancy_core.analysis.recommended import Recommended, estimate
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, Progress
 from occupancy_core.records import Records
 from occupancy_core.records.model import CELL_SIZES_KM
-from occupancy_core.visits import build_visits
+from occupancy_core.visits import Visits, build_visits
 
 SEEN = "Seen"
 WHOLE_YEAR_HOURS = 366 * 24
@@ -41,9 +41,12 @@ def sensitivity(result: Recommended, progress: Progress | None = None) -> pd.Dat
     if len(everything.years) > 1 and result.table["y"].any():
         records = everything.filtered(years=(year, year))
     windows, sizes = windows_for(everything), cell_sizes_for(everything, result.cell_km)
-    settings = [("window_hours", hours, label) for hours, label in windows.items()]
+    settings: list[tuple[str, float, str]] = [
+        ("window_hours", hours, label) for hours, label in windows.items()
+    ]
     settings += [("cell_km", size, f"{size:g} km") for size in sizes]
-    built, rows = {}, []
+    built: dict[tuple[float, float], Visits] = {}
+    rows = []
     for done, (lever, value, label) in enumerate(settings, start=1):
         hours, cell_km = (value, result.cell_km) if lever == "window_hours" else (24, value)
         fine_km = site_km(everything, cell_km)

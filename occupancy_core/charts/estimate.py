@@ -41,7 +41,7 @@ def interval_chart(result: Recommended) -> alt.TopLevelMixin:
     return Figure(_interval_design, {"shares": table}, (result.places,)).chart()
 
 
-def _interval_design(source: Source, places: str) -> alt.LayerChart:
+def _interval_design(source: Source, places: str) -> alt.TopLevelMixin:
     base = source("shares").encode(alt.Y("method:N", title=None, sort=list(_COLOURS)), _colour())
     title = f"Share of the recorded {places}"
     share = alt.X("occupancy:Q", title=title, axis=_SHARE_AXIS).scale(zero=True)
@@ -68,7 +68,7 @@ def corrections_chart(corrections: pd.DataFrame) -> alt.TopLevelMixin:
     return corrections_figure(corrections).chart()
 
 
-def _corrections_design(source: Source) -> alt.LayerChart:
+def _corrections_design(source: Source) -> alt.TopLevelMixin:
     step = alt.Y("step:N", title=None, sort=alt.EncodingSortField("order", op="min"))
     colour = alt.Color("method:N", legend=None).scale(
         domain=[PLAIN, "Step", RECOMMENDED],
@@ -95,12 +95,12 @@ def sensitivity_chart(sensitivity: pd.DataFrame, lever: str) -> alt.TopLevelMixi
     return sensitivity_figure(sensitivity, lever).chart()
 
 
-def _sensitivity_design(source: Source, lever: str, labels: tuple[str, ...]) -> alt.LayerChart:
+def _sensitivity_design(source: Source, lever: str, labels: tuple[str, ...]) -> alt.TopLevelMixin:
     legend = alt.Legend(title=None)
     setting = alt.X("label:N", title=_LEVER_TITLES[lever]).scale(domain=labels)
     base = source("shares").encode(
         setting.axis(labelAngle=0, labelExpr="split(datum.label, ' ')", labelOverlap=False),
-        alt.XOffset("method:N").scale(domain=list(_COLOURS), paddingOuter=1.5),
+        alt.XOffset("method:N").scale(domain=list(_COLOURS), paddingOuter=1),
         _colour(legend),
     )
     title = "Share of recorded places"

@@ -32,7 +32,7 @@ def errors_chart(trials: pd.DataFrame, truth: str = "truth") -> alt.TopLevelMixi
     return errors_figure(trials, truth).chart()
 
 
-def _design(source: Source, methods: tuple[str, ...]) -> alt.LayerChart:
+def _design(source: Source, methods: tuple[str, ...]) -> alt.TopLevelMixin:
     y_axis = alt.Axis(format="+~f", tickCount=6, title="Estimate minus truth (points)")
     error = alt.Y("error:Q", axis=y_axis)
     method = alt.X("method:N", title=None).scale(

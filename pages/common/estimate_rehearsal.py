@@ -6,7 +6,7 @@ import streamlit as st
 
 from occupancy_core.analysis.estimate_text import scores_table
 from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.rehearsal import Effort, lookalike, rehearse_on
+from occupancy_core.analysis.rehearsal import Effort, Rehearsal, lookalike, rehearse_on
 from occupancy_core.charts.remedies import errors_figure
 from occupancy_core.results import InputError
 from occupancy_core.simulation.scenario import Scenario
@@ -47,7 +47,7 @@ def show_rehearsal(result: Recommended) -> None:
         return
     scenario, pressed = _controls(result)
     key = "rehearsal", result.species, result.year, result.cell_km, scenario
-    done = remember(key, list)
+    done: list[Rehearsal] = remember(key, list)
     if pressed and not done:
         seasons = min(max(_VISITS_PER_RUN // len(effort.table), _FEWEST_SEASONS), _MOST_SEASONS)
         cancel = st.empty()
