@@ -11,6 +11,7 @@ from occupancy_core.visits import Visits, summary
 
 _SQUARES_ACROSS = 70
 _BLOCK_SIZES_KM = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
+_MILLISECONDS_PER_DAY = 86_400_000.0
 _BARS = 10
 _LONGEST_LIST = 30
 
@@ -81,11 +82,11 @@ def records_over_time(records: Records) -> Figure:
     dated = table["time"][table["days"] <= 7]
     if records.years[-1] - records.years[0] >= 2 or len(dated) < len(table) / 2:
         return _bars(table["year"].value_counts(), "Year", "Records", 320)
-    days = dated.to_numpy().astype("datetime64[D]")
+    days = dated.to_numpy().astype("datetime64[D]").view(np.int64)
     # 1 January 1970 was a Thursday, and weeks start on Mondays.
-    mondays = days - (days.astype(np.int64) + 3) % 7
-    weeks = pd.Series(mondays.astype("datetime64[ms]")).value_counts().rename_axis("start")
-    bars = weeks.reset_index().assign(end=weeks.index + pd.Timedelta(days=6))
+    weeks = pd.Series(days - (days + 3) % 7).value_counts()
+    start, end = ((weeks.index + day) * _MILLISECONDS_PER_DAY for day in (0, 6))
+    bars = pd.DataFrame({"start": start, "end": end, "count": weeks.to_numpy()})
     return Figure(_weeks_design, {"weeks": bars}, ())
 
 

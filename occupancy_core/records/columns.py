@@ -101,7 +101,11 @@ def guess_columns(samples: Samples, export: Export) -> dict[str, str]:
         columns["date"] = columns.pop("day")
     for role in ("gridref", "square"):
         values = pa.array(samples.get(columns.get(role, ""), ()), pa.string())
-        if len(values) and "site" not in columns and np.isnan(parse_references(values)[2]).all():
+        if (
+            len(values)
+            and "site" not in columns
+            and not (parse_references(values)[2] < 100_000).any()
+        ):
             columns["site"] = columns.pop(role)
     return _without_unused(columns, samples)
 

@@ -21,6 +21,7 @@ from occupancy_core.records.rows import Rows
 from occupancy_core.results import Problem
 
 NOTHING_FOUND = "No species, so counted as a search that found nothing"
+_LISTS_JUDGED, _LIST_REACH_M = 30_000, 2000
 _OF_SPECIES = ["species", "present", "confirmed", "effort_stated"]
 _SCIENTIFIC_HEADERS = ("scien", "latin", "wetensch", "taxon")
 
@@ -136,14 +137,16 @@ def _true_lists(
     ids = columns["list_id"]
     if ids is None or not (listed := used & (ids.codes >= 0)).any():
         return None
-    rows = slice(None) if listed.all() else listed
+    # Some of the lists are enough to judge the column; `build_visits` checks each one it uses.
+    rows = np.flatnonzero(listed & (ids.codes <= int(ids.codes[listed].min()) + _LISTS_JUDGED))
     codes, size = ids.codes[rows].astype(np.intp), len(ids.categories)
     spread = np.zeros(size, dtype=bool)
-    day = columns["time"].view(np.int64) // SECONDS_PER_DAY
-    for values, reach in ((day, 0), (columns["easting"], 2000), (columns["northing"], 2000)):
+    day = columns["time"].view(np.int64)[rows] // SECONDS_PER_DAY
+    east, north = columns["easting"][rows], columns["northing"][rows]
+    for values, reach in ((day, 0), (east, _LIST_REACH_M), (north, _LIST_REACH_M)):
         one_value = np.zeros(size, dtype=values.dtype)
-        one_value[codes] = values[rows]
-        spread[codes[np.abs(values[rows] - one_value[codes]) > reach]] = True
+        one_value[codes] = values
+        spread[codes[np.abs(values - one_value[codes]) > reach]] = True
     lengths = np.bincount(codes, minlength=size)
     if lengths[spread].sum() > len(codes) / 2:
         fault = "its values span several days or places"

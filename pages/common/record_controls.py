@@ -24,11 +24,10 @@ def reading_controls(records: Records, upload: Upload) -> None:
     origin, reading = records.origin, records.origin.reading
 
     def option(name: str, value: Any) -> dict[str, Any]:
-        return bound(
-            f"reading_{name}",
-            value,
-            lambda new: reread(upload, **{name: None if new == "" else new}),
-        )
+        def store(new: Any) -> None:
+            reread(upload, **{name: None if new == "" else new})
+
+        return bound(f"reading_{name}", value, store)
 
     column_choices(upload, origin.columns, origin.samples, "columns")
     row = st.container(horizontal=True, vertical_alignment="bottom")

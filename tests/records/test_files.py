@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from occupancy_core import InputError, read_records
-from occupancy_core.records.files import limits, sources
+from occupancy_core.records.files import limits, parser, sources
 from tests.records.sheets import HEADER, ROWS, contents, delimited, named, reasons, workbook, zipped
 
 TABLE = [HEADER, *ROWS]
@@ -147,9 +147,24 @@ def test_properly_quoted_comments_change_nothing(position, comments):
     assert records.table["row"].tolist() == [2, 3, 4, 5, 6]
 
 
+@pytest.mark.parametrize("block_bytes", [1, 40, 150])
+def test_blocks_join_up(block_bytes, monkeypatch):
+    rows = [HEADER, *([*row[:4], "one,\ntwo\nthree" * (i % 2)] for i, row in enumerate(ROWS * 3))]
+    data = delimited([*rows[:5], [], ROWS[0][:4], *rows[5:]])
+    whole = read_records(data)
+    monkeypatch.setattr(parser, "_BLOCK_BYTES", block_bytes)
+    assert len(whole.table) == 16
+    assert read_records(data).table.equals(whole.table)
+
+
 def test_a_row_with_too_many_values_is_set_aside_not_shifted():
     records = read_records(CLEAN + b"Aeshna cyanea,2020-06-01,SU1234,Smith, John,note\n")
     assert reasons(records) == {7: "More values than columns (a stray separator?)"}
+
+
+def test_without_a_header_the_first_row_is_a_record():
+    records = read_records(delimited(ROWS), columns={"recorder": "Column 4"})
+    assert contents(records) == contents(read_records(CLEAN))
 
 
 def test_merged_cells_belong_to_every_row_they_cover():

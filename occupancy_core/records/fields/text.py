@@ -1,6 +1,7 @@
 """Columns of text, reduced to their distinct values."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -80,14 +81,16 @@ def categories(text: Distinct, missing: Collection[str] = MISSING) -> pd.Categor
 
 def identifiers(column: Text) -> pd.Categorical:
     """Categories for ids, which can run to millions and whose letter case may matter."""
-    try:
+    with suppress(pa.ArrowInvalid):
         column.slice(0, 100).cast(pa.int64())
-        codes, numbers = pd.factorize(np.asarray(column.cast(pa.int64())), size_hint=2**16)
-        names = pa.array(numbers).cast(pa.string())
-    except pa.ArrowInvalid:
-        codes, names = encode(pc.ascii_trim_whitespace(column))
-        known = ~np.asarray(pc.is_in(pc.ascii_lower(names), pa.array(MISSING)))
-        codes, names = np.where(known, np.cumsum(known) - 1, -1)[codes], names.filter(known)
+        numbers = np.asarray(column.cast(pa.int64()))
+        serial = pd.RangeIndex(int(numbers.min()), int(numbers.max()) + 1)
+        if serial.stop - serial.start <= len(numbers):
+            return pd.Categorical.from_codes(numbers - serial.start, serial, validate=False)
+        return pd.Categorical(numbers)
+    codes, names = encode(pc.ascii_trim_whitespace(column))
+    known = ~np.asarray(pc.is_in(pc.ascii_lower(names), pa.array(MISSING)))
+    codes, names = np.where(known, np.cumsum(known) - 1, -1)[codes], names.filter(known)
     return pd.Categorical.from_codes(codes, pd.Index(pd.array(names, "str")), validate=False)
 
 

@@ -1,5 +1,6 @@
 """Finding the separator and the header row from the top of a file."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ HeaderScore = Callable[[Sequence[str]], int]
 
 _SEPARATORS = ",\t;|"
 _MOST_TITLE_ROWS = 40
+_DATE = re.compile(r"\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{1,4}")
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ def find_layout(name: str, head: list[str], known_headers: HeaderScore) -> Layou
     width = Counter(map(len, data)).most_common(1)[0][0] if data else len(names)
     limits.check_count(name, max(width, len(names)), limits.MAX_COLUMNS, "columns")
 
+    if data and any(
+        _DATE.match(a) and _DATE.match(b) for a, b in zip(names, data[0], strict=False)
+    ):
+        # The first row is a record like the rest, and must not be lost as a header.
+        return Layout(separator, tuple(f"Column {n + 1}" for n in range(width)), header)
     spare = max(width - len(names), 0)
     if spare == 1 and all(row[0].isdecimal() for row in data) and head[header + 1][:1] == '"':
         names, spare = ["", *names], 0  # R's write.table gives row names no header.

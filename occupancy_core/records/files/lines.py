@@ -1,7 +1,7 @@
 """Making delimited text regular: one row on each line, and quotes that pair up."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -10,16 +10,12 @@ from numpy.typing import NDArray
 _BLOCK = 2**18
 
 
-def _blocks(data: bytes, start: int = 0) -> Iterator[tuple[int, NDArray[np.uint8]]]:
-    codes = np.frombuffer(data, np.uint8)
-    return ((at, codes[at : at + _BLOCK]) for at in range(start, len(codes), _BLOCK))
-
-
 def first_text_beyond_ascii(data: bytes) -> bytes:
     """Whole lines from where the encoding starts to matter; UTF-16 shows at the very start."""
     if b"\0" in data[:64]:
         return data[:_BLOCK]
-    at = next((at for at, block in _blocks(data) if block.max() > 127), 0)
+    codes = np.frombuffer(data, np.uint8)
+    at = next((at for at in range(0, len(data), _BLOCK) if codes[at : at + _BLOCK].max() > 127), 0)
     start, end = data.rfind(b"\n", 0, at) + 1, data.find(b"\n", at + 4 * _BLOCK)
     return data[start : end if end >= 0 else None]
 
@@ -55,71 +51,40 @@ def join_row(fields: list[str], separator: str) -> str:
 
 
 class Lines:
-    """UTF-8 text, addressed by line."""
+    """A block of UTF-8 text, addressed by line."""
 
-    def __init__(self, data: bytes, start: int = 0) -> None:
-        self.data, self.start = data, start
-
-    @property
-    def view(self) -> memoryview:
-        return memoryview(self.data)[self.start :]
+    def __init__(self, data: bytes) -> None:
+        self.data = data if data.endswith(b"\n") else data + b"\n"
+        self._codes = np.frombuffer(self.data, np.uint8)
 
     @cached_property
     def _bounds(self) -> NDArray[np.intp]:
-        blocks = _blocks(self.data, self.start)
-        ends = [np.flatnonzero(block == ord("\n")) + at + 1 for at, block in blocks]
-        unended = np.array([len(self.data)] * self._is_unended, dtype=np.intp)
-        return np.concatenate([[self.start], *ends, unended])
-
-    @property
-    def _is_unended(self) -> bool:
-        return self.data[-1:] != b"\n"
-
-    @cached_property
-    def _count(self) -> int | np.integer:
-        blocks = _blocks(self.data, self.start)
-        return sum(np.count_nonzero(block == ord("\n")) for _, block in blocks) + self._is_unended
+        return np.append(0, np.flatnonzero(self._codes == ord("\n")) + 1)
 
     def __len__(self) -> int:
-        return int(self._count)
+        return int(np.count_nonzero(self._codes == ord("\n")))
 
     def text(self, first: int, last: int | None = None) -> str:
         span = self.data[self._bounds[first] : self._bounds[(last or first) + 1]]
-        return span.decode(errors="replace").removesuffix("\n").rstrip("\r")
+        return span.decode().removesuffix("\n").rstrip("\r")
 
     def replaced(self, changes: Mapping[tuple[int, int], str]) -> "Lines":
         """With each run of lines, given by its first and last, replaced by one line."""
-        if not changes:
-            return self
-        pieces: list[bytes | memoryview] = []
-        data, position = memoryview(self.data), self.start
+        pieces, position = [], 0
         for (first, last), text in sorted(changes.items()):
-            pieces += [data[position : self._bounds[first]], f"{text}\n".encode()]
+            pieces += [self.data[position : self._bounds[first]], f"{text}\n".encode()]
             position = self._bounds[last + 1]
-        return Lines(b"".join([*pieces, data[position:]]))
+        return Lines(b"".join([*pieces, self.data[position:]]))
 
     def with_unpaired_quotes(self) -> list[int]:
-        return np.flatnonzero(
-            self._per_line(np.logical_xor, lambda codes: codes == ord('"'))
-        ).tolist()
+        odd = np.logical_xor.reduceat(self._codes == ord('"'), self._bounds[:-1])
+        return np.flatnonzero(odd).tolist()
 
-    def blank_among(self, candidates: NDArray[np.intp], separator: str) -> NDArray[np.intp]:
-        """Those that hold nothing but separators, quotes and white space."""
-        if not len(candidates):
-            return candidates
-
-        def is_content(codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
-            return (codes > ord(" ")) & (codes != ord(separator)) & (codes != ord('"'))
-
-        return candidates[~self._per_line(np.logical_or, is_content)[candidates]]
-
-    def _per_line(self, combine: np.ufunc, test: Callable[[NDArray], NDArray]) -> NDArray[np.bool_]:
-        codes, results = np.frombuffer(self.data, np.uint8), []
-        for first in range(0, len(self), 10_000):
-            bounds = self._bounds[first : first + 10_001]
-            passed = test(codes[bounds[0] : bounds[-1]])
-            results.append(combine.reduceat(passed, bounds[:-1] - bounds[0]))
-        return np.concatenate(results)
+    def have_content(self, separator: str) -> NDArray[np.bool_]:
+        """Which lines hold more than separators, quotes and white space."""
+        codes = self._codes
+        content = (codes > ord(" ")) & (codes != ord(separator)) & (codes != ord('"'))
+        return np.logical_or.reduceat(content, self._bounds[:-1])
 
 
 def one_row_per_line(lines: Lines, separator: str, width: int) -> Lines:
