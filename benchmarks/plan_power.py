@@ -26,7 +26,7 @@ CASES = {
 
 
 def simulate(scenario: oc.Scenario, goals: Goals, stable: bool, seed: int) -> Scheme:
-    """A stable scheme keeps its land and recorders' homes; the other draws them afresh each year."""
+    """A stable scheme keeps its land and recorders' homes; the other draws them every year."""
     final = scenario.occupancy * (1 - goals.decline)
     if stable:
         return oc.simulate_scheme(

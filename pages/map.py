@@ -5,9 +5,9 @@ import streamlit as st
 from occupancy_core.analysis.trust import Verdict
 from occupancy_core.reporting.choices import MAP_METHOD
 from pages.common.estimate import show_verdict
-from pages.common.map import area_control, file_stem, map_for, show_map
+from pages.common.map import area_control, map_for, show_map
 from pages.common.navigation import start_page
-from pages.common.text import plain, show_problems
+from pages.common.text import file_stem, plain, show_problems
 from pages.common.visitor import choose, require_records
 
 start_page("Map")
@@ -32,7 +32,7 @@ with words:
     st.markdown(f"The visited squares add up to the estimate: {plain(mapped.estimate.headline)}")
     if mapped.estimate.verdict is not Verdict.USABLE:
         show_verdict(mapped.estimate)
-    downloads, stem = st.container(horizontal=True), file_stem(mapped.estimate)
+    downloads, stem = st.container(horizontal=True), file_stem(choice.species, choice.year)
     style = {"on_click": "ignore", "icon": ":material/download:"}
     downloads.download_button("CSV", mapped.to_csv, f"{stem}_map.csv", "text/csv", **style)  # type: ignore[arg-type]
     downloads.download_button(
@@ -51,5 +51,5 @@ with st.expander("Method and statistics"):
     st.markdown(
         f"{MAP_METHOD}\n\n- Length scale of the spatial field: {mapped.length_km:.3g} km.\n"
         f"- Site covariates used: {covariates}.\n"
-        "- A square's range is the 95% interval of its chance, given the estimate."
+        "- A square's range is the 95% interval of its chance."
     )

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from pages.common import report as views
-from pages.common.map import area_control, file_stem
+from pages.common.map import area_control
 from pages.common.navigation import start_page
 from pages.common.record_state import visitor
+from pages.common.text import file_stem
 from pages.common.visitor import choose, require_records
 
 start_page("Report")
@@ -21,7 +22,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 # Emptied before the slow part, so that no button offers the report of the choices before.
 actions = st.empty()
 report = views.report_for(records, choice)
-html, stem = views.html_for(report), file_stem(report.plan.estimate)
+html, stem = views.html_for(report), file_stem(choice.species, choice.year)
 with actions.container(horizontal=True):
     st.download_button(
         "Download the report",

@@ -103,12 +103,19 @@ class Area:
 
     def _listed_cells(self, grid: Grid, cell_km: float) -> Indices:
         """A smaller square stands for the cell around it; a larger one, for the cells within."""
+
+        def readable_names(pair: tuple[Floats, tuple[str, ...]]) -> tuple[int, int]:
+            """Lone letters are 100 km squares, but a column of them is more likely a code."""
+            known = [name for name, side in zip(pair[1], pair[0][2], strict=True) if side > 0]
+            return sum(len(name) > 2 for name in known), len(known)
+
         parsed = [(np.array(grid.parse_cells(column)), column) for column in self.names]
-        squares, names = max(parsed, key=lambda pair: np.isfinite(pair[0][2]).sum())
+        squares, names = max(parsed, key=readable_names)
         readable = np.isfinite(squares[2])
-        # The first entry may be a heading.
-        if not readable.any() or not readable[1:].all():
-            wrong = names[1 + np.argmin(readable[1:])] if len(names) > 1 else names[0]
+        # The first entry is taken for a heading, unless it looks like a mistyped name.
+        first_name = 0 if re.match(r"\s*[A-Za-z]{1,2}\s*\d", names[0]) else 1
+        if not readable[first_name:].all():
+            wrong = names[first_name + np.argmin(readable[first_name:])]
             example = "SP4445 or SP44" if grid.has_references else "those in the map's CSV"
             raise InputError(
                 f"'{wrong[:40]}' in {self.name} is not the name of a square on the {grid.label}. "
@@ -159,7 +166,11 @@ def read_area(source: Any) -> Area:
     if isinstance(source, Mapping):
         loaded = [("The boundary", json.dumps(source).encode())]
     elif isinstance(source, list | tuple | set) or getattr(source, "ndim", 0) == 1:
-        loaded = [("The list of cells", "\n".join(sorted(map(str, source))).encode())]
+        name, names = "The list of cells", sorted(map(str, source))
+        if not names:
+            raise InputError(f"{name} is empty.")
+        digest = sources.digest_of([(name, "\n".join(names).encode())])
+        return Area(name, digest, names=(("", *names),))
     elif isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112
         raise InputError(f"{source} is a folder. Give a GeoJSON file or a list of cells.")
     else:
@@ -180,7 +191,7 @@ def read_area(source: Any) -> Area:
 def _read_columns(name: str, data: bytes) -> tuple[tuple[str, ...], ...]:
     """Each column with its heading on top, since a bare list has a name in the heading's place."""
     if data.isascii() and not re.search(rb"\n\s*\S", data.strip()):
-        return (tuple(re.findall(r"[^,;\t\s][^,;\t\r\n]*", data.decode())),)
+        return (("", *re.findall(r"[^,;\s][^,;\t\r\n]*", data.decode())),)
     table = read_table(data).select_dtypes(exclude="number")
     if table.empty:
         raise InputError(f"{name} has no column of cell names or grid references.")
@@ -194,11 +205,10 @@ def _read_geojson(name: str, data: bytes) -> tuple[shapely.Geometry, str | None]
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON ({error}). {_EXPORT}") from None
     try:
-        shapes = [_as_polygons(shape(item)) for item in _geometries([document])]
+        polygons = _enclosed([shape(item) for item in _geometries([document])])
         named = document["crs"]["properties"]["name"] if _names_crs(document) else ""
     except (ShapelyError, ValueError, TypeError, LookupError, AttributeError, RecursionError):
         raise InputError(f"{name} is not GeoJSON, or its shapes are damaged. {_EXPORT}") from None
-    polygons = _valid(shapely.GeometryCollection(shapes))
     if polygons.is_empty:
         raise InputError(f"{name} has no polygon in it. A boundary must enclose an area.")
     code = re.search(r"EPSG\D.*?(\d{4,6})$", str(named), re.IGNORECASE)
@@ -222,12 +232,14 @@ def _geometries(items: Iterable[Any]) -> Iterator[Mapping[str, Any]]:
             yield from _geometries([item[key]])
 
 
-def _as_polygons(geometry: shapely.Geometry) -> shapely.Geometry:
-    """Boundaries are often published as the line around the area."""
-    if not np.isfinite(shapely.get_coordinates(geometry)).all():
+def _enclosed(shapes: list[shapely.Geometry]) -> shapely.Geometry:
+    """The polygons; failing any, what the lines enclose, as boundaries are often published."""
+    if not np.isfinite(shapely.get_coordinates(shapes)).all():
         raise ValueError
-    flat = shapely.force_2d(geometry)
-    return shapely.build_area(shapely.node(flat)) if shapely.get_dimensions(flat) == 1 else flat
+    everything = shapely.force_2d(shapely.GeometryCollection(shapes))
+    if shapely.get_dimensions(everything) == 1:
+        everything = shapely.build_area(shapely.union_all(shapely.get_parts(everything)))
+    return _valid(everything)
 
 
 def _valid(geometry: shapely.Geometry) -> shapely.Geometry:

@@ -29,6 +29,7 @@ class MapCells:
 
     keys: Indices
     side_m: int
+    visits: Indices
     sighted: NDArray[np.bool_]
     recorded: NDArray[np.bool_]
     in_area: NDArray[np.bool_]
@@ -50,7 +51,8 @@ def choose_cells(estimate: Recommended, area: Area | None) -> MapCells:
         _check_overlap(area, wanted, analysed, estimate)
     keys = np.append(analysed, np.setdiff1d(np.append(wanted, sighted), analysed))
     in_area = np.ones(len(keys), bool) if area is None else np.isin(keys, wanted)
-    return MapCells(keys, side_m, np.isin(keys, sighted), np.isin(keys, recorded), in_area)
+    visits = np.pad(estimate.cells["visits"].to_numpy(), (0, len(keys) - len(analysed)))
+    return MapCells(keys, side_m, visits, np.isin(keys, sighted), np.isin(keys, recorded), in_area)
 
 
 def _keys_of(table: pd.DataFrame, side_m: int) -> Indices:
@@ -83,8 +85,8 @@ def _surroundings(analysed: Indices, recorded: Indices) -> Indices:
     wanted = np.union1d(recorded, keys[neighbours >= FEWEST_NEIGHBOURS])
     if len(wanted) > MOST_CELLS:
         raise InputError(
-            f"The map would have {len(wanted):,} cells, and the limit is {MOST_CELLS:,}. Use larger "
-            "cells, or give a boundary."
+            f"The map would have {len(wanted):,} cells, and the limit is {MOST_CELLS:,}. Use "
+            "larger cells, or give a boundary."
         )
     return wanted
 
@@ -97,8 +99,8 @@ def _check_overlap(area: Area, wanted: Indices, analysed: Indices, estimate: Rec
     if area.polygons is not None:
         advice += ", in longitude then latitude or in a coordinate system that the file names"
     raise InputError(
-        f"{area.name} holds none of the {estimate.places} analysed for {estimate.year}: the nearest "
-        f"is about {gap_km:,.0f} km away. {advice}."
+        f"{area.name} holds none of the {estimate.places} analysed for {estimate.year}: the "
+        f"nearest is about {gap_km:,.0f} km away. {advice}."
     )
 
 
@@ -142,8 +144,8 @@ def covariates_for(estimate: Recommended, cells: MapCells) -> Covariates:
         problems.append(Problem("covariates_unused", message))
     if lacking := int(np.isnan(standardised).any(axis=1).sum()):
         message = (
-            f"A covariate is missing for {counted(lacking, 'cell')} of the map. There it is taken "
-            "to be average, and the chance is less certain."
+            f"A covariate is missing for {counted(lacking, 'cell')} of the map. Their chances do "
+            "without it, and rest more on their neighbours."
         )
         problems.append(Problem("covariates_missing", message))
     return Covariates(standardised, tuple(columns), tuple(problems))

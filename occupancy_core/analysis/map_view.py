@@ -48,7 +48,7 @@ def view_of(
         # Even the choice of what to draw must rest on whole squares.
         cells = at_block_centres(cells, size_km)
     if window is not None:
-        offsets = (cells[AXES] - (window.easting, window.northing)).abs()
+        offsets = (cells[AXES] - [window.easting, window.northing]).abs()
         cells = cells[(offsets <= 500 * window.size_km).all(axis=1)]
     elif not (framed := _in_frame(cells, size_km)).all():
         notes.append(f"Not drawn: {counted(int((~framed).sum()), 'outlying cell')}.")

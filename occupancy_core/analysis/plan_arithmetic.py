@@ -55,5 +55,5 @@ def detectable_fall(se: float, chance: float) -> float:
 
 def value_of_a_visit(chance_occupied: Floats, detection: float) -> Floats:
     """How much one more visit is expected to cut the variance of each cell's state."""
-    of_find = chance_occupied * detection
-    return chance_occupied * (1 - chance_occupied) * of_find / np.maximum(1 - of_find, 1e-12)
+    empty, blank = 1 - chance_occupied, np.maximum(1 - chance_occupied * detection, 1e-12)
+    return chance_occupied * empty**2 * detection / blank

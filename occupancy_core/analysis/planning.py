@@ -121,7 +121,7 @@ class Plan:
 
     @cached_property
     def designs(self) -> pd.DataFrame:
-        """Ways to spend the budget: `visits_each`, `cells`, and the 95% `margin` of the estimate."""
+        """Ways to spend the budget: `visits_each`, `cells`, and the estimate's 95% `margin`."""
         each = np.arange(2, min(self.budget // FEWEST_SITES, _MOST_VISITS_EACH) + 1)
         cells = self.budget // each
         margin = Z_95 * arithmetic.design_se(self._square_occupancy, self._detection, cells, each)
@@ -150,7 +150,7 @@ class Plan:
         return (
             f"{advice}. With {self.budget:,} visits in a season, the best split is "
             f"{best['visits_each']} visits to each of {best['cells']:,} places, which {outcome}. "
-            f"In {self.estimate.year} the {self.squares} had {now:.1f} usable visits each on average."
+            f"In {self.estimate.year} the {self.squares} averaged {now:.1f} usable visits each."
         )
 
     def _change_se(self, stable: bool) -> float:
@@ -186,6 +186,7 @@ class Plan:
     @property
     def power_sentence(self) -> str:
         goals, share = self.goals, self._solution.occupancy.value
+        final = share * (1 - goals.decline)
         low, high = map(_roughly, (self.power, self.power_if_stable))
         chance = f"{low}."
         if low != high:
@@ -201,7 +202,7 @@ class Plan:
         )
         return (
             f"Suppose it declines by {goals.decline:.0%} over {goals.years} years, from "
-            f"{percent(share)} of {self.estimate.places} to {percent(share * (1 - goals.decline))}. "
+            f"{percent(share)} of {self.estimate.places} to {percent(final)}. "
             f"With as much recording each year as in {self.estimate.year}, the chance that the "
             f"trend would show a clear decline is {chance} {limit}"
         )
@@ -241,8 +242,8 @@ class Plan:
             among = " Only places that somebody has recorded in before are suggested."
         return (
             f"One more visit would teach most in the {self.estimate.places} listed: the species "
-            f"has not been seen there in {self.estimate.year}, yet the chance that it is there "
-            f"averages {percent(best['chance_occupied'].mean())}.{among}"
+            f"was not seen there in {self.estimate.year}, and it is an open question whether it is "
+            f"there. The chance averages {percent(best['chance_occupied'].mean())}.{among}"
         )
 
     def to_csv(self) -> bytes:

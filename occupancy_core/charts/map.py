@@ -1,5 +1,7 @@
 """The occupancy map, drawn on the records' own grid. It needs no tiles."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -13,12 +15,12 @@ _SQUARE = "M-1,-1H1V1H-1Z"
 _SHAPES = {
     "Seen": _SQUARE + "M-.4,-.4V.4H.4V-.4Z",
     "Visited, not found": _SQUARE,
-    "Unvisited: a prediction": "M0,-.95L.95,0L0,.95L-.95,0Z",
+    "Unvisited: predicted": "M0,-.95L.95,0L0,.95L-.95,0Z",
 }
 # Both schemes are colour-blind safe and darken upwards, on paper that stays white in a dark theme.
-_COLOURINGS = {
+_COLOURINGS: dict[str, tuple[str, Any]] = {
     "chance_occupied": ("Chance that it is there", "yellowgreenblue"),
-    "width": ("How far that chance could be out (width of its range)", "orangered"),
+    "width": ("Width of its range", "orangered"),
 }
 _PAPER, _INK = "#FFFFFF", "#1B2622"
 _HEIGHTS = 460, 600
@@ -71,23 +73,21 @@ def _design(
     south: float,
     east: float,
     north: float,
-) -> alt.LayerChart:
+) -> alt.TopLevelMixin:
     km_per_pixel = f"(1.04 * max({east - west} / max(width, 1), {north - south} / max(height, 1)))"
-    x, y = (
-        channel(f"{name}:Q", title=f"Kilometres {name} on the grid")
-        .scale(
-            domain=alt.ExprRef(
-                f"[{middle} - {km_per_pixel} * {pixels} / 2, {middle} + {km_per_pixel} * {pixels} / 2]"
-            ),
-            nice=False,
-            zero=False,
+
+    def position(channel: Any, name: str, middle: float, pixels: str) -> Any:
+        """Both axes take one scale, whatever the shape of the space that the chart is given."""
+        half = f"{km_per_pixel} * {pixels} / 2"
+        domain = alt.ExprRef(f"[{middle} - {half}, {middle} + {half}]")
+        return (
+            channel(f"{name}:Q", title=f"Kilometres {name} on the grid")
+            .scale(domain=domain, nice=False, zero=False)
+            .axis(grid=False, tickCount=5, format="~f")
         )
-        .axis(grid=False, tickCount=5, format="~f")
-        for channel, name, middle, pixels in (
-            (alt.X, "east", (west + east) / 2, "width"),
-            (alt.Y, "north", (south + north) / 2, "height"),
-        )
-    )
+
+    x = position(alt.X, "east", (west + east) / 2, "width")
+    y = position(alt.Y, "north", (south + north) / 2, "height")
     title, scheme = _COLOURINGS[colouring]
     squares = (
         source("squares")
@@ -104,7 +104,7 @@ def _design(
             alt.Color(f"{colouring}:Q")
             .scale(domain=[0, 1], scheme=scheme)
             .legend(
-                title=title, format=".0%", gradientLength=200, titleLimit=340, values=[0, 0.5, 1]
+                title=title, format=".0%", gradientLength=120, titleLimit=340, values=[0, 0.5, 1]
             ),
             alt.Shape("status:N")
             .scale(domain=list(_SHAPES), range=list(_SHAPES.values()))
@@ -112,7 +112,9 @@ def _design(
                 direction="vertical",
                 symbolFillColor=palette.NEUTRAL,
                 symbolOpacity=1,
-                symbolSize=130,
+                symbolSize=150,
+                symbolStrokeWidth=0,
+                rowPadding=2,
             ),
             tooltip=[
                 alt.Tooltip("site:N", title="Square"),

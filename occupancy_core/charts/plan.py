@@ -41,7 +41,7 @@ def _two_curves(table: pd.DataFrame, names: dict[str, str], marked: float, *axes
 
 def _curves_design(
     source: Source, names: tuple[str, str], x_title: str, x_format: str, y_title: str
-) -> alt.LayerChart:
+) -> alt.TopLevelMixin:
     step = 1 if x_format == "d" else 0.1
     x = alt.X("x:Q", title=x_title).axis(format=x_format, tickMinStep=step, tickCount=8, grid=False)
     legend = alt.Legend(direction="vertical", symbolSize=300, labelLimit=300)
@@ -74,7 +74,7 @@ def design_figure(plan: Plan) -> Figure:
     return Figure(_design_design, {"designs": designs, "best": designs.nsmallest(1, "margin")})
 
 
-def _design_design(source: Source) -> alt.LayerChart:
+def _design_design(source: Source) -> alt.TopLevelMixin:
     x = (
         alt.X("visits_each:Q", title="Visits to each place (more visits, fewer places)")
         .scale(zero=False, nice=False, padding=12)

@@ -18,9 +18,9 @@ from occupancy_core.visits.summary import describe_years
 
 MAP_METHOD = (
     "With detection held as estimated, the log odds of occupancy were modelled from the number of "
-    "visits, any site covariates and a Matérn Gaussian process (Rasmussen and Williams 2006), whose "
-    "scale was chosen from the data. Unvisited cells were taken to be like the least visited. The "
-    "odds in cells with only blank visits were then scaled to add up to the estimate."
+    "visits, any site covariates and a Matérn Gaussian process (Rasmussen and Williams 2006), "
+    "whose scale was chosen from the data. Unvisited cells were taken to be like the least "
+    "visited. The odds in cells with only blank visits were scaled to add up to the estimate."
 )
 PLAN_METHOD = (
     "The split of a budget follows MacKenzie and Royle (2005), with every visit taken to be a "
@@ -37,8 +37,8 @@ REFERENCES = {
     "Huggins 1989": "Huggins, R. M. (1989). On the statistical analysis of capture experiments. "
     "Biometrika 76, 133–140.",
     "Isaac and others 2014": "Isaac, N. J. B., van Strien, A. J., August, T. A., de Zeeuw, M. P. "
-    "and Roy, D. B. (2014). Statistics for citizen science: extracting signals of change from noisy "
-    "ecological data. Methods in Ecology and Evolution 5, 1052–1060.",
+    "and Roy, D. B. (2014). Statistics for citizen science: extracting signals of change from "
+    "noisy ecological data. Methods in Ecology and Evolution 5, 1052–1060.",
     "MacKenzie and others 2002": "MacKenzie, D. I., Nichols, J. D., Lachman, G. B., Droege, S., "
     "Royle, J. A. and Langtimm, C. A. (2002). Estimating site occupancy rates when detection "
     "probabilities are less than one. Ecology 83, 2248–2255.",

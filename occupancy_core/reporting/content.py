@@ -122,8 +122,8 @@ def _plan(plan: Plan, coarsen_km: float | None, charts: dict[str, Any]) -> dict[
         best, listed = (
             _next_places(plan, coarsen_km),
             (
-                f"More visits would teach most in the {places(coarsen_km)} listed. Each holds places "
-                "where the species may well live but has not been seen."
+                f"More visits would teach most in the {places(coarsen_km)} listed. Each holds "
+                "places where the species may well live but has not been seen."
             ),
         )
     if len(best) and "map" in charts:

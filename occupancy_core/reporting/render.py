@@ -33,5 +33,7 @@ def _svg(name: str, spec: dict[str, Any]) -> Markup:
         "legend": config.get("legend", {}) | _TEXT,
     }
     svg = vl_convert.vegalite_to_svg(spec | {"config": config}, allowed_base_urls=[])
-    # Each chart numbers its clips and gradients from the start, and one page holds them all.
-    return Markup(re.sub(r'( id="|url\(#)(?=clip|gradient)', rf"\1{name}-", svg))
+    # Vega's ids depend on what it drew before, and can repeat between the charts of one page.
+    for number, old in enumerate(re.findall(r' id="((?:clip|gradient_)\d+)"', svg)):
+        svg = re.sub(rf'( id="|url\(#){old}\b', rf"\1{name}-{number}", svg)
+    return Markup(svg)

@@ -62,7 +62,7 @@ class Report:
             "area_share": self.plan.map.area_share,
         }
         figures = {
-            f"{name}{suffix}": share and round(getattr(share, part), 6)
+            f"{name}{suffix}": round(getattr(share, part), 6) if share else None
             for name, share in shares.items()
             for part, suffix in (("value", ""), ("low", "_low"), ("high", "_high"))
         }
@@ -115,8 +115,9 @@ def report(
     check_coarsening(coarsen_km)
     planned = plan(records, species, cell_km, year, area, **goals)
     estimate = planned.estimate
-    changes = estimate.occupancy and trend(estimate.visits, species, estimate.cell_km, period)
-    return Report(planned, changes, coarsen_km)
+    if estimate.occupancy is None:
+        return Report(planned, None, coarsen_km)
+    return Report(planned, trend(estimate.visits, species, estimate.cell_km, period), coarsen_km)
 
 
 def reproduce(

@@ -1,14 +1,11 @@
 """The visitor's area and map, as the Map, Plan and Report pages share them."""
 
-import re
-
 import pandas as pd
 import streamlit as st
 
 from occupancy_core.analysis.map_area import MOST_BYTES, Area, read_area
 from occupancy_core.analysis.map_view import view_of, windows_of
 from occupancy_core.analysis.mapping import OccupancyMap, map_estimate
-from occupancy_core.analysis.recommended import Recommended
 from occupancy_core.charts.map import map_figure
 from occupancy_core.records import Records
 from occupancy_core.results import InputError
@@ -18,6 +15,11 @@ from pages.common.record_state import visitor
 from pages.common.record_upload import take_uploaded
 from pages.common.text import plain
 from pages.common.visitor import Choice, remember
+
+_UNCERTAINTY_KEY = (
+    "Darker squares are less well known: a width of 60% means that the chance could be anything "
+    "from, say, 20% to 80%."
+)
 
 
 def map_for(records: Records, choice: Choice) -> OccupancyMap:
@@ -94,8 +96,5 @@ def show_map(mapped: OccupancyMap, picks: pd.DataFrame | None = None) -> None:
         window = windows.get(name or "")
     view = view_of(mapped, window)
     show(map_figure(view, uncertainty, picks))
-    st.caption(plain(f"{view.caption} {mapped.extent_sentence}".strip()))
-
-
-def file_stem(estimate: Recommended) -> str:
-    return re.sub(r"\W+", "_", f"{estimate.species} {estimate.year}").strip("_").lower()[:80]
+    key = _UNCERTAINTY_KEY if uncertainty else ""
+    st.caption(plain(f"{key} {view.caption} {mapped.extent_sentence}".strip()))

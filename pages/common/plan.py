@@ -11,9 +11,9 @@ from occupancy_core.analysis.planning import Plan
 from occupancy_core.charts.plan import absence_figure, design_figure, power_figure
 from occupancy_core.records import Records
 from pages.common.charts import show
-from pages.common.map import file_stem, map_for, show_map
+from pages.common.map import map_for, show_map
 from pages.common.record_state import bound, visitor
-from pages.common.text import plain
+from pages.common.text import file_stem, plain
 from pages.common.visitor import Choice
 
 _CONFIDENCES = (0.8, 0.9, 0.95, 0.99)
@@ -64,7 +64,7 @@ def show_next_cells(plan: Plan) -> None:
                     "Include new ground",
                     **_goal("new_ground", plan.new_ground),
                     help=(
-                        "Squares with no record of any species. Without a boundary, some may be at sea."
+                        "Squares with no records at all. Without a boundary, some may be at sea."
                     ),
                 )
         columns = {
@@ -87,7 +87,7 @@ def show_next_cells(plan: Plan) -> None:
         st.download_button(
             "Download the list",
             plan.to_csv,
-            f"{file_stem(plan.estimate)}_visits.csv",
+            f"{file_stem(plan.estimate.species, plan.estimate.year)}_visits.csv",
             "text/csv",
             on_click="ignore",
             icon=":material/download:",

@@ -15,7 +15,7 @@ from pages.common.plan import plan_for
 from pages.common.record_state import bound, visitor
 from pages.common.record_upload import bring_records, read_waiting, take_uploaded
 from pages.common.text import plain
-from pages.common.trend_records import _fit
+from pages.common.trend_records import trend_for
 from pages.common.visitor import Choice, remember, restore
 
 _COARSE_SIZES_KM = (2, 5, 10, 20, 50, 100)
@@ -32,8 +32,7 @@ class _Restored:
 def report_for(records: Records, choice: Choice) -> Report:
     plan, picked, trend = plan_for(records, choice), visitor().chosen, None
     if not plan.problems:
-        species, _, cell_km = choice
-        trend = remember(("trend", species, cell_km), lambda: _fit(records, species, cell_km))
+        trend = trend_for(records, choice.species, choice.cell_km)
         period = picked.get("trend_period") or ()
         if len(set(period) & set(trend.years)) == 2:
             trend = trend.over(*period)
@@ -103,7 +102,7 @@ def _input_in_hand() -> tuple[str | None, bool]:
     state = visitor()
     if state.waiting is not None:
         return sources.digest_of(sources.load(state.waiting.files)), False
-    return state.records and fingerprints(state.records, None)["input"].sha256, True
+    return fingerprints(state.records, None)["input"].sha256 if state.records else None, True
 
 
 def _apply(restored: _Restored) -> None:
