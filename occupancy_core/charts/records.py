@@ -10,7 +10,7 @@ from occupancy_core.records import Records
 from occupancy_core.visits import Visits, summary
 
 _SQUARES_ACROSS = 70
-_BLOCK_SIZES_KM = (0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200, 500)
+_CELLS_PER_SQUARE = [step * 10**power for power in range(5) for step in (1, 2, 5)]
 _MILLISECONDS_PER_DAY = 86_400_000.0
 _BARS = 10
 _LONGEST_LIST = 30
@@ -23,9 +23,9 @@ def coverage(visits: Visits) -> alt.TopLevelMixin:
         return _ranking(counts, "Most visited sites", "Visits", ",d").chart()
     per_site = np.bincount(visits.table["site"].array.codes, minlength=len(visits.sites))
     km = visits.sites[["easting", "northing"]] / 1000
-    least_km = max((km.max() - km.min()).max() / _SQUARES_ACROSS, visits.cell_km)
-    sizes = [visits.cell_km, *_BLOCK_SIZES_KM]
-    size = min((size for size in sizes if size >= least_km), default=1000)
+    least_km = (km.max() - km.min()).max() / _SQUARES_ACROSS
+    sizes = (round(cells * visits.cell_km, 3) for cells in _CELLS_PER_SQUARE)
+    size = min(next((size for size in sizes if size >= least_km), 1000), 1000)
     corners = (km // size * size).assign(visits=per_site)
     squares = corners.groupby(["easting", "northing"], as_index=False).sum()
     east, north = squares["easting"] + size / 2, squares["northing"] + size / 2
@@ -145,7 +145,7 @@ def _bars_design(source: Source, x_title: str, y_title: str, height: int) -> alt
 
 def busiest_recorders(visits: Visits) -> Figure:
     shares = summary.recorder_shares(visits).head(_BARS)
-    return _ranking(shares, "Busiest recorders", "Share of all visits", ".1~%")
+    return _ranking(shares, "Busiest recorders", "Share of all visits", ".2~p")
 
 
 def _ranking(amounts: pd.Series, name_title: str, amount_title: str, number_format: str) -> Figure:

@@ -60,14 +60,11 @@ def _tests(table: pd.DataFrame, grid: Grid, filters: Filters) -> Iterator[Test]:
     if filters.groups and "group" in table:
         yield "taxon group", _among(table["group"], filters.groups)
     if filters.years or filters.months:
-        first = table["time"].to_numpy().astype("datetime64[D]")
-        last = first + (table["days"].to_numpy() - 1)
-        months = [day.astype("datetime64[M]").astype(int) + 1970 * 12 for day in (first, last)]
+        first, last = _months_spanned(table)
         if filters.years:
-            low, high = filters.years
-            yield "years", (months[0] // 12 >= low) & (months[1] // 12 <= high)
+            yield "years", (first >= filters.years[0] * 12) & (last < (filters.years[1] + 1) * 12)
         if filters.months:
-            yield "months", _within_months(months[0], months[1], filters.months)
+            yield "months", _within_months(first, last, filters.months)
     if filters.regions and "region" in table:
         yield "region", _among(table["region"], filters.regions)
     if filters.squares:
@@ -83,6 +80,15 @@ def _tests(table: pd.DataFrame, grid: Grid, filters: Filters) -> Iterator[Test]:
 def _among(column: pd.Series, wanted: tuple[str, ...]) -> NDArray[np.bool_]:
     names = {name.strip().casefold() for name in wanted}
     return column.isin([name for name in column.cat.categories if name.casefold() in names]).values
+
+
+def _months_spanned(table: pd.DataFrame) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Each record's first and last possible month, counted from year 0, by way of a calendar."""
+    day = table["time"].to_numpy().astype("datetime64[D]").view(np.int64)
+    start, days = day.min(initial=0), table["days"].to_numpy()
+    calendar = np.arange(start, day.max(initial=0) + days.max(initial=0)).astype("datetime64[D]")
+    month = calendar.astype("datetime64[M]").astype(np.int32) + np.int32(1970 * 12)
+    return month[day - start], month[day - start + days - 1]
 
 
 def _within_months(first: NDArray, last: NDArray, wanted: tuple[int, ...]) -> NDArray[np.bool_]:

@@ -35,7 +35,10 @@ def no_rows() -> pd.DataFrame:
 
 def combine(*ledgers: pd.DataFrame) -> pd.DataFrame:
     """Several tables of rows set aside as one, in file order."""
-    return pd.concat(ledgers).sort_values("row", kind="stable", ignore_index=True)
+    rows = pd.concat(ledgers, ignore_index=True)
+    if rows["row"].is_monotonic_increasing:
+        return rows
+    return rows.sort_values("row", kind="stable", ignore_index=True)
 
 
 def count_reasons(set_aside: pd.DataFrame) -> pd.DataFrame:

@@ -110,8 +110,8 @@ class Records:
     def key(self) -> str:
         """Differs whenever the bytes, the reading choices, the filters or the covariates do."""
         covariates = None if self.covariates is None else _digest_of(self.covariates)
-        choices = (self.digest, self.origin.reading, self.filters, len(self.table), covariates)
-        return hashlib.sha256(repr(choices).encode()).hexdigest()
+        choices = repr((self.digest, self.origin.reading, self.filters, covariates))
+        return hashlib.sha256(choices.encode() + self.table["row"].to_numpy().tobytes()).hexdigest()
 
     @cached_property
     def species_counts(self) -> pd.Series:

@@ -31,7 +31,7 @@ def click(page, text):
 def pick(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option).first.click()
-    page.get_by_role("heading").first.click()
+    page.mouse.click(5, 300)  # Closes a menu that allows several choices.
     settle(page)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +46,7 @@ class Parser:
         blocks, count = [], 0
         pool = ThreadPoolExecutor(pa.cpu_count())
         try:
-            for block in pool.map(lambda span: self._block(data[span]), self._spans(data, start)):
+            for block in pool.map(partial(self._block, data), self._spans(data, start)):
                 count += len(block.is_filled)
                 limits.check_count(name, count, limits.MAX_ROWS, "rows")
                 blocks.append(block)
@@ -71,13 +72,13 @@ class Parser:
             yield slice(start, end or len(data))
             start = end or len(data)
 
-    def _block(self, text: bytes) -> _Block:
-        lines = Lines(text)
+    def _block(self, data: bytes, span: slice) -> _Block:
+        lines = Lines(data[span])
         overfull: list[int] = []
         table = self._regular(lines)
         if table is None:
             # Bytes that are not UTF-8 can only be from another file, pasted into this one.
-            lines = Lines(with_line_feeds(text.decode(errors="replace").encode()))
+            lines = Lines(with_line_feeds(lines.data.decode(errors="replace").encode()))
             lines = one_row_per_line(lines, self.separator, len(self.names))
             lines, table, overfull = self._ragged(lines)
         is_overfull = np.zeros(len(table), dtype=bool)

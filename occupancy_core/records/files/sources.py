@@ -42,8 +42,7 @@ class File:
 
 def load(source: Source) -> list[tuple[str, bytes]]:
     """The name and bytes of everything given."""
-    several = isinstance(source, Sequence) and not isinstance(source, str | bytes)
-    given = [file for item in (source if several else [source]) for file in _expand(item)]
+    given = _expand(source)
     if not given:
         raise InputError("There is no table to read. Give a CSV, text, Excel, zip or gzip file.")
     limits.check_count("The input", len(given), limits.MAX_FILES, "files")
@@ -68,6 +67,8 @@ def digest_of(loaded: Sequence[tuple[str, bytes]]) -> str:
 
 
 def _expand(item: Any) -> list[Any]:
+    if isinstance(item, list | tuple):
+        return [file for part in item for file in _expand(part)]
     if isinstance(item, str | os.PathLike) and os.path.isdir(item):  # noqa: PTH112 (never raises)
         return [path for path in Path(item).iterdir() if path.is_file() and _is_table(path.name)]
     return [item]
