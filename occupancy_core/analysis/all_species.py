@@ -71,7 +71,14 @@ class _Analysis:
         return row
 
     def _trend(self, species: str) -> Row:
-        result = trend(self.visits, species, self.cell_km, self.period)
+        result = trend(self.visits, species, self.cell_km)
+        if self.period and result.period:
+            # The years with enough visits differ from species to species.
+            first, last = self.period[0] or result.period[0], self.period[1] or result.period[1]
+            within = [year for year in result.years if first <= year <= last]
+            if len(within) < 2:
+                raise InputError(f"Fewer than two years from {first} to {last} have enough visits.")
+            result = result.over(within[0], within[-1])
         notes = [problem.message for problem in result.problems if not problem.fatal]
         reason = " ".join([result.verdict_sentence, *notes])
         row: Row = {"trend": result.direction.value, "trend_reason": reason}
@@ -115,6 +122,7 @@ def all_species(
 ) -> pd.DataFrame:
     """`estimate` for one `year` and `trend` over `period`, for each species, most recorded first.
 
+    A trend's `first_year` and `last_year` are the outermost in the period that have an estimate.
     A species that cannot be estimated, or whose analysis fails, has NaN figures and a reason.
     `jobs` is the number of local processes, by default one per core. `cluster` is a Dask client or
     a scheduler's address, to use instead. `progress` is called with the share done, from 0 to 1.

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 import occupancy_core as oc
-from occupancy_core.analysis.protections import site_km
+from occupancy_core.analysis.protections import recommended_visits, site_km
 from occupancy_core.analysis.trend_result import Trend
 from occupancy_core.records import Records
 from pages.common import jobs
 from pages.common.record_state import chosen, visitor
 from pages.common.trend_views import show_answer, show_details
-from pages.common.visitor import choose, remember, require_records, visits_for
+from pages.common.visitor import choose, remember, require_records
 
 if TYPE_CHECKING:
     from occupancy_core.analysis.trend_dynamic import Turnover
@@ -47,7 +47,8 @@ def trend_for(records: Records, species: str, cell_km: float) -> Trend:
 
 
 def _fit(records: Records, species: str, cell_km: float) -> Trend:
-    visits = visits_for(records, cell_km=site_km(records, cell_km), by_list=True)
+    key = "recommended visits", site_km(records, cell_km)
+    visits = remember(key, lambda: recommended_visits(records, cell_km))
     if len(visits.table) > _MOST_VISITS_HERE:
         return jobs.run("Fitting the trend…", oc.trend, visits, species, cell_km)
     with st.spinner("Fitting the trend…"):
@@ -56,16 +57,19 @@ def _fit(records: Records, species: str, cell_km: float) -> Trend:
 
 def choose_period(years: Sequence[int]) -> tuple[int, int]:
     """The two years to compare, which follow the visitor to other species and pages."""
-    whole = years[0], years[-1]
-    period = tuple(visitor().chosen.get("trend_period") or whole)
-    if not set(period) <= set(years) or period[0] >= period[1]:
-        period = whole
+    wanted = visitor().chosen.get("trend_period") or (years[0], years[-1])
+    # A handle left in a gap, or on the other handle, moves to the nearest year that will do.
+    first = min(years[:-1], key=lambda year: abs(year - wanted[0]))
+    last = min((year for year in years if year > first), key=lambda year: abs(year - wanted[1]))
     if len(years) > 2:
-        st.select_slider(
+        st.slider(
             "Years to compare",
-            years,
-            help="Every year is still used in the fit. Choose two different years.",
+            years[0],
+            years[-1],
+            help="Every year is still used in the fit.",
             width=320,
-            **chosen("trend_period", period),
+            **chosen("trend_period", (first, last)),
         )
-    return period[0], period[1]
+        if "trend_period" in visitor().chosen:
+            visitor().chosen["trend_period"] = first, last
+    return first, last

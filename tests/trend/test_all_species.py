@@ -154,3 +154,12 @@ def test_no_real_species_fails(shared, name):
     trends = table.dropna(subset="change")
     assert len(trends) > len(table) / 2
     assert (trends["change_high"] - trends["change_low"] > 0.01).all()
+
+
+def test_a_stray_early_record_does_not_void_the_period(small_scheme, rebuilt):
+    rows = small_scheme.records.table
+    records = rebuilt(pd.concat([rows, rows.head(1).assign(time=pd.Timestamp("1905-06-01"))]))
+    row = oc.all_species(records, period=(1905, 2020), species=TARGET).iloc[0]
+    assert (row.first_year, row.last_year, row.trend) == (2017, 2020, "decline")
+    row = oc.all_species(records, period=(1905, 2017), species=TARGET).iloc[0]
+    assert row.trend_reason.startswith("Fewer than two years") and row.occupancy > 0
