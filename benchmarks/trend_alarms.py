@@ -1,10 +1,12 @@
 """False alarms, bias and power of the trend on simulated ten-year schemes.
 
-python -m benchmarks.trend_alarms [--schemes 200] [--first-seed 10001] [--harder] [--jobs N]
+python -m benchmarks.trend_alarms [--table main|harder|planted] [--schemes 200] [--jobs N]
 """
 
 import argparse
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,8 @@ from loky import get_reusable_executor
 
 import occupancy_core as oc
 from benchmarks.common import print_table
-from occupancy_core.analysis.trend_result import Direction
+from benchmarks.trend_planting import plant
+from occupancy_core.analysis.trend_result import Direction, Trend
 from occupancy_core.models.logistic import Z_95
 from occupancy_core.simulation.county import TARGET
 from occupancy_core.simulation.scheme import DRIFTS, simulate_scheme
@@ -63,6 +66,12 @@ HARDER = {
     "4 km cells, 0.40 to 0.25": Case(_falling(0.25, **ALL_DRIFTS), cell_km=4),
     "4 km cells, no finer positions": Case(ALL_DRIFTS, cell_km=4, site_km=4),
 }
+# On the Swedish dragonfly visits: the last year's occupancy, and the sd of detection between cells.
+PLANTED = {
+    "No change": (0.4, 0.0),
+    "No change, easier to find in some cells": (0.4, 1.0),
+    "0.40 to 0.25": (0.25, 0.0),
+}
 HEADER = [
     "Scheme",
     "True change",
@@ -86,19 +95,29 @@ def raw_share_test(by_year: pd.DataFrame) -> tuple[float, bool]:
 def one_scheme(case: Case, seed: int) -> list[float]:
     scheme = simulate_scheme(**case.settings, seed=seed)
     result = oc.trend(oc.build_visits(scheme.records, cell_km=case.site_km), TARGET, case.cell_km)
+    return score(result, scheme.true_occupancy(case.cell_km, result.cells))
+
+
+def one_planting(last_occupancy: float, detection_sd: float, seed: int) -> list[float]:
+    records, truth = plant(last_occupancy, detection_sd, seed)
+    return score(oc.trend(records, TARGET), truth)
+
+
+def score(result: Trend, true_by_year: pd.Series) -> list[float]:
+    """One value for each of the table's columns."""
     raw = raw_share_test(result.by_year)
     if result.change is None:
         return [np.nan] * 5 + [*raw, 1]
-    truth = scheme.true_occupancy(case.cell_km, result.cells)[result.years].to_numpy()
+    truth = true_by_year[result.years].to_numpy()
     change, level = truth[-1] - truth[0], result.by_year["occupancy"].mean() - truth.mean()
     declared = result.direction is not Direction.UNCLEAR
     covered = result.change.low <= change <= result.change.high
     return [change, result.change.value, declared, covered, level, *raw, 0]
 
 
-def summarise(case: Case, seeds: range, jobs: int | None) -> list[str]:
+def summarise(run: Callable[[int], list[float]], seeds: range, jobs: int | None) -> list[str]:
     pool = get_reusable_executor(jobs, env={"OPENBLAS_NUM_THREADS": "1"})
-    rows = list(pool.map(one_scheme, [case] * len(seeds), seeds))
+    rows = list(pool.map(run, seeds))
     formats = ["+.3f", "+.3f", ".1%", ".1%", "+.3f", "+.3f", ".1%", ".1%"]
     return list(map(format, np.nanmean(np.array(rows, dtype=float), axis=0), formats))
 
@@ -107,12 +126,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--schemes", type=int, default=200)
     parser.add_argument("--first-seed", type=int, default=10_001)
-    parser.add_argument("--harder", action="store_true", help="settings away from the defaults")
+    parser.add_argument("--table", choices=["main", "harder", "planted"], default="main")
     parser.add_argument("--jobs", type=int, help="processes; by default one per core")
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.schemes)
-    cases = (HARDER if options.harder else MAIN).items()
-    print_table(HEADER, ([name, *summarise(case, seeds, options.jobs)] for name, case in cases))
+    runs = {
+        "main": {name: partial(one_scheme, case) for name, case in MAIN.items()},
+        "harder": {name: partial(one_scheme, case) for name, case in HARDER.items()},
+        "planted": {name: partial(one_planting, *each) for name, each in PLANTED.items()},
+    }[options.table].items()
+    print_table(HEADER, ([name, *summarise(run, seeds, options.jobs)] for name, run in runs))
 
 
 if __name__ == "__main__":

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
 from occupancy_core.analysis.detection import Detection
 from occupancy_core.analysis.missed_cells import Nesting, count_missed
+from occupancy_core.analysis.trend_model import YearlyFit
 from occupancy_core.analysis.two_stage import FEWEST_SQUARES_VISITED, Sample
 from occupancy_core.models.logistic import Floats
 from occupancy_core.results import Problem
@@ -23,7 +24,7 @@ class CellShares:
 
 
 def scale_up(
-    sample: Sample, detection: Detection, shares: Floats, covariance: Floats
+    sample: Sample, detection: Detection, fit: YearlyFit, covariance: Floats
 ) -> CellShares:
     """How strongly the species clusters within cells is learned from all the years together."""
     kept, rows = sample.kept, detection.first_row
@@ -36,6 +37,9 @@ def scale_up(
     nesting = Nesting(cell_year, np.zeros(cell_year.max() + 1))
     spread = count_missed(detection, kept["other_species"].to_numpy(), nesting).cell_sd
 
+    # Good cells tend to have more of their squares recorded, and must not count for more.
+    evenly = np.mean(np.bincount(cell[one_per_square], fit.by_cell) / recorded)
+    shares = expit(logit(fit.occupancy) + logit(evenly) - logit(fit.by_cell.mean()))
     sizes, counts = np.unique(recorded + ever.unvisited, return_counts=True)
     empty, weights = expit(-_LOG_ODDS[:, None] - spread * _NODES), softmax(-(_NODES**2) / 2)
     of_squares = 1 - empty @ weights
@@ -44,6 +48,7 @@ def scale_up(
     slope = np.interp(
         shares, of_squares, np.gradient(of_cells) / (np.gradient(of_squares) + 1e-300)
     )
+    slope *= shares * (1 - shares) / (fit.occupancy * (1 - fit.occupancy))
     # The level is no better known than a sample of this many cells, in all years alike.
     level_error = np.sqrt(occupancy * (1 - occupancy) / len(recorded))
     covariance = covariance * np.outer(slope, slope) + np.outer(level_error, level_error)

@@ -110,3 +110,19 @@ def notes(by_year: pd.DataFrame, data: CellYears, places: str) -> Iterator[Probl
             "the level of the trend rests more on the model than on sightings."
         )
         yield Problem("mostly_missed", message)
+
+
+def missing_details(kept: pd.DataFrame, coarse_places: str | None) -> Iterator[Problem]:
+    """`coarse_places` names the sites if the records have no positions as fine as 1 km."""
+    if 2 * kept["recorder"].count() < len(kept):
+        message = (
+            "Most visits name no recorder, so a change in who records can be allowed for only as "
+            "a change in how easily the species is found each year."
+        )
+        yield Problem("recorders", message)
+    if coarse_places:
+        message = (
+            f"The analysis could not use anything finer than {coarse_places}. A species that lives "
+            "in only part of one is easily missed, so the whole line is probably too low."
+        )
+        yield Problem("fine_squares", message)

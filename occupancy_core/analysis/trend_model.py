@@ -189,6 +189,8 @@ class YearlyFit:
     covariance: Floats
     sensitivity: Floats
     converged: bool
+    # Each cell's occupancy given its records, averaged over the years.
+    by_cell: Floats
 
 
 def fit_years(data: CellYears) -> YearlyFit:
@@ -206,9 +208,9 @@ def fit_years(data: CellYears) -> YearlyFit:
     at = Likelihood(data, at.parameters + covariance @ (gradient - precision @ at.parameters))
     occupancy, derivatives = at.occupancy()
     influence = derivatives @ covariance
-    return YearlyFit(
-        occupancy, influence @ derivatives.T, influence @ at.gradient_in_detection(), converged
-    )
+    sensitivity = influence @ at.gradient_in_detection()
+    by_cell = at.posterior @ expit(at.parameters[:years] + _QUALITY[:, None]).mean(axis=1)
+    return YearlyFit(occupancy, influence @ derivatives.T, sensitivity, converged, by_cell)
 
 
 def _walk_covariance(

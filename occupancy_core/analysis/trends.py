@@ -72,8 +72,10 @@ def _analyse(visits: Visits, species: str, scale: Scale) -> Trend:
     occupancy = fit.occupancy
     covariance = fit.covariance + detection.covariance_of(fit.sensitivity)
     notes = [*trend_checks.notes(by_year, data, sites)]
+    is_coarse = scale.site_km > 1 and not named_sites
+    notes += trend_checks.missing_details(sample.kept, sites if is_coarse else None)
     if scale.across > 1:
-        scaled = scale_up(sample, detection, occupancy, covariance)
+        scaled = scale_up(sample, detection, fit, covariance)
         occupancy, covariance = scaled.occupancy, scaled.covariance
         notes.append(scaled.note)
     if refusal := trend_checks.uninformative(occupancy, fit.converged):
