@@ -45,6 +45,7 @@ CASES = (
     case("Small patches, 4 km", cell_km=4, occupancy=0.15, min_wave_cycles=4, max_wave_cycles=8),
     case("Solid patches, 4 km", cell_km=4, land_noise_sd=0.1),
     case("Extreme skill (sd 2)", skill_sd=2),
+    case("Ten times the county, skill", width_km=160, height_km=72, recorders=700, skill_sd=1.1),
     case("Site preference 0.7", site_preference=0.7),
     case("Arrives at mid-season", late_arrival=0.5),
     case("Turnover 0.6", turnover=0.6),

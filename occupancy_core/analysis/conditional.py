@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.linalg import lapack
 from scipy.special import logit
 
+from occupancy_core.analysis.curvature import Curvature
 from occupancy_core.models.logistic import Floats
 from occupancy_core.visits.keys import run_starts
 
@@ -35,8 +35,7 @@ class Effects:
     """The terms' coefficients followed by the recorders' effects, on the logit scale."""
 
     values: Floats
-    covariance: Floats
-    information: Floats
+    curvature: Curvature
     group_sds: Floats
 
 
@@ -59,15 +58,22 @@ class ConditionalLikelihood:
         self._by_recorder = sparse.csc_array(
             (np.ones(visits), recorder, np.arange(visits + 1)), shape
         )
-        # Every two (site, recorder) pairs at one site link their recorders in the Hessian.
-        pair_site = self._site[self._pairs]
-        partners, first = np.bincount(pair_site)[pair_site], run_starts(pair_site)[pair_site]
-        self._left = np.repeat(np.arange(len(pair_site)), partners)
-        self._right = (
-            np.arange(len(self._left)) + (first + partners - partners.cumsum())[self._left]
-        )
-        pair_recorder = recorder[self._pairs]
-        self._entry = pair_recorder[self._left] * (recorders + 1) + pair_recorder[self._right]
+        self._find_links()
+
+    def _find_links(self) -> None:
+        """List every two named recorders at one site, and their place in a sparse matrix."""
+        named = np.flatnonzero(self.recorder[self._pairs] < self.recorders)
+        site, recorder = self._site[self._pairs[named]], self.recorder[self._pairs[named]]
+        partners = np.bincount(site)[site]
+        left = np.repeat(np.arange(len(site)), partners)
+        offset = np.searchsorted(site, site) + partners - partners.cumsum()
+        right = np.arange(len(left)) + offset[left]
+        left, right = left[left != right], right[left != right]
+        self._left, self._right = named[left], named[right]
+        keys = recorder[left] * self.recorders + recorder[right]
+        entries, self._entry = np.unique(keys, return_inverse=True)
+        row, column = np.divmod(entries, self.recorders)
+        self._layout = column, np.searchsorted(row, np.arange(self.recorders + 1))
 
     def _logits(self, values: Floats) -> Floats:
         count = self.terms.shape[1]
@@ -101,7 +107,7 @@ class ConditionalLikelihood:
         shared = missed_odds * (squares * (1 + 2 * missed_odds) - spreads)
         return (own + chance * shared[self._site]) / (2 * found[self._site])
 
-    def derivatives(self, values: Floats, finds: Floats) -> tuple[Floats, Floats]:
+    def derivatives(self, values: Floats, finds: Floats) -> tuple[Floats, Curvature]:
         """The gradient, and minus the Hessian."""
         chance, hazard = self._chances(values)
         expected = chance / -np.expm1(-hazard)[self._site]
@@ -109,20 +115,14 @@ class ConditionalLikelihood:
         weight, link = expected * (1 - chance), expected * np.exp(-hazard / 2)[self._site]
         linked = np.add.reduceat(self.terms * link[:, None], self._starts)
         spread = self.terms * weight[:, None] - linked[self._site] * link[:, None]
-        count, size = self.terms.shape[1], len(values)
-        gradient, information = np.empty(size), np.empty((size, size))
-        residual = finds - expected
-        gradient[:count] = residual @ self.terms
-        information[:count, :count] = self.terms.T @ spread
-        if self.recorders:
-            gradient[count:] = np.bincount(self.recorder, residual)[: self.recorders]
-            information[count:, :count] = (self._by_recorder @ spread)[:-1]
-            information[:count, count:] = information[count:, :count].T
-            link, side = np.add.reduceat(link, self._pairs), self.recorders + 1
-            among = np.bincount(self._entry, -link[self._left] * link[self._right], side**2)
-            among[:: side + 1] += np.bincount(self.recorder, weight, side)
-            information[count:, count:] = among.reshape(side, side)[:-1, :-1]
-        return gradient, information
+        residual, pair_link = finds - expected, np.add.reduceat(link, self._pairs)
+        own = weight - link * pair_link[self._pair]
+        sums = (self._by_recorder @ np.column_stack([residual, own, spread]))[:-1]
+        products = pair_link[self._left] * pair_link[self._right]
+        entries = np.bincount(self._entry, products).astype(float)
+        links = sparse.csr_array((entries, *self._layout), (self.recorders, self.recorders))
+        gradient = np.append(residual @ self.terms, sums[:, 0])
+        return gradient, Curvature(self.terms.T @ spread, sums[:, 2:], sums[:, 1], links)
 
 
 def fit_effects(
@@ -140,17 +140,15 @@ def fit_effects(
     for _ in range(_MOST_STEPS):
         precision = np.append(known, sds[group]) ** -2
         finds = likelihood.y - likelihood.doubt_shift(values, doubt)
-        gradient, information = likelihood.derivatives(values, finds)
-        information.flat[:: len(values) + 1] += precision
-        root = lapack.dtrtri(lapack.dpotrf(information, lower=True)[0], lower=True)[0]
-        step = root.T @ (root @ (gradient - precision * values))
+        gradient, curvature = likelihood.derivatives(values, finds)
+        curvature = curvature.with_prior(precision)
+        step = curvature.solve((gradient - precision * values)[:, None])[:, 0]
         step /= max(1.0, np.abs(step).max() / _LONGEST_STEP)
         floor = likelihood(values, finds) - precision @ values**2 / 2 - 1e-6
         while likelihood(values + step, finds) - precision @ (values + step) ** 2 / 2 < floor:
             step /= 2
         values = values + step
-        doubt = 1 / information.diagonal()[len(values) - len(doubt) :]
-        learned = 1 - (root**2).sum(axis=0) * precision
+        doubt, learned = 1 / curvature.own, 1 - curvature.variances() * precision
         evidence, squares = (
             np.bincount(group, part[len(known) :], groups) for part in (learned, values**2)
         )
@@ -158,4 +156,4 @@ def fit_effects(
         sds = np.sqrt((squares + _GUESS_WEIGHT * _GUESSED_SD**2) / (evidence + _GUESS_WEIGHT))
         if np.abs(np.append(step, sds - previous)).max() < _TOLERANCE:
             break
-    return Effects(values, root.T @ root, information.diagonal().copy(), sds)
+    return Effects(values, curvature, sds)

@@ -9,16 +9,15 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from occupancy_core.analysis.conditional import ConditionalLikelihood, Indices, fit_effects
+from occupancy_core.analysis.curvature import Curvature
 from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.models.logistic import Floats
 from occupancy_core.visits.keys import run_starts
 
 RECORDER, LIST_LENGTH, TIME_OF_YEAR = ALLOWANCES = ("recorder", "list length", "time of year")
 
-# Beyond this many, the recorders with least evidence are treated like newcomers.
-_MOST_RECORDERS = 400
 # The prior sd of the slope on a recorder's success, as a share of the spread of skill.
-_SUCCESS_SCALE = 0.5
+_SUCCESS_SCALE = 0.8
 _SEASON_WAVES = np.arange(1, 9)
 _SHORTEST_SEASON_DAYS = 14
 _SKILL_NODES, _SKILL_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
@@ -40,9 +39,9 @@ class Detection:
     site_of_row: Indices
     per_visit: Floats
     spreads: dict[str, float]
-    # Sites x effects, and the effects' covariance: full where learned, a variance for the others.
+    # How each site's chance moves with the terms and with the recorders, and how sure those are.
     _slopes: tuple[Floats, sparse.csr_array]
-    _covariance: tuple[Floats, float]
+    _curvature: Curvature
 
     @property
     def detected(self) -> NDArray[np.bool_]:
@@ -50,12 +49,12 @@ class Detection:
 
     def covariance_of(self, weights: Floats) -> Floats:
         """The covariance of `weights @ chance_found`, for weights of shape (sums, sites)."""
-        return weights @ self._covariance_with(weights)
+        covariance = weights @ self._covariance_with(weights)
+        return (covariance + covariance.T) / 2
 
     def _covariance_with(self, weights: Floats) -> Floats:
-        (terms, recorders), (learned, variance) = self._slopes, self._covariance
-        gradient = np.vstack([terms.T @ weights.T, recorders.T @ weights.T])
-        pull = np.vstack([learned @ gradient[: len(learned)], variance * gradient[len(learned) :]])
+        terms, recorders = self._slopes
+        pull = self._curvature.solve(np.vstack([terms.T @ weights.T, recorders.T @ weights.T]))
         return terms @ pull[: terms.shape[1]] + recorders @ pull[terms.shape[1] :]
 
     def one_error_either_side(self, weights: Floats) -> tuple[Floats, Floats]:
@@ -80,44 +79,47 @@ def learn_detection(
     """
     year = table["year"].to_numpy()
     key = table["site"].array.codes.astype(np.int64) * 10_000 + year
-    named = table["recorder"].array.codes.astype(np.intp)
-    if RECORDER not in allow_for:
-        named = np.full_like(named, -1)
-    order = np.lexsort((named, key))
-    key, named, y = key[order], named[order], table["y"].to_numpy()[order]
+    recorder, recorders = _number_recorders(table, RECORDER in allow_for)
+    order = np.lexsort((recorder, key))
+    key, recorder, y = key[order], recorder[order], table["y"].to_numpy()[order]
     starts = run_starts(key)
     visits, detections = np.diff(starts, append=len(y)), np.add.reduceat(y, starts)
     site = np.repeat(np.arange(len(starts)), visits)
     # A lone visit to a site with a find is a find whatever its chance, so it teaches nothing.
     teaches = ((detections > 0) & (visits > 1))[site]
 
-    recorder, learned, recorders = _rank_recorders(named, teaches)
     shrunk = _shrunk_terms(table, allow_for)
-    terms = np.column_stack([np.ones(len(y)), *(c for c, _ in extra_terms), *shrunk.values()])[
-        order
-    ]
+    columns = [np.ones(len(y)), *(extra for extra, _ in extra_terms), *shrunk.values()]
+    terms = np.column_stack(columns)[order]
     sizes = {name: columns.shape[1] for name, columns in shrunk.items()}
-    if learned:
+    if recorders:
         success = _success_of_recorders(site, recorder, detections > 0)
         terms = np.column_stack([terms, success[recorder] * (recorder < recorders)])
-        sizes[RECORDER] = 1 + learned
+        sizes[RECORDER] = 1 + recorders
     likelihood = ConditionalLikelihood(
-        site[teaches], y[teaches], terms[teaches], np.minimum(recorder[teaches], learned), learned
+        site[teaches], y[teaches], terms[teaches], recorder[teaches], recorders
     )
     known_sds = [sd for columns, sd in extra_terms for _ in range(columns.shape[1])]
     effects = fit_effects(likelihood, known_sds, list(sizes.values()))
     spreads = dict(zip(sizes, effects.group_sds.tolist(), strict=True))
 
-    count, skill_sd = terms.shape[1], spreads.get(RECORDER, 0.0)
-    skill, doubt = np.zeros(recorders + 1), np.full(recorders + 1, skill_sd)
-    skill[:learned], doubt[:learned] = effects.values[count:], effects.information[count:] ** -0.5
-    doubt[-1] = 0
-    odds = np.exp(terms @ effects.values[:count] + skill[recorder])
-    missed, per_visit, slope = _average_over_skill(site, recorder, odds, doubt)
+    count = terms.shape[1]
+    skill, doubt = np.append(effects.values[count:], 0), np.append(effects.curvature.own**-0.5, 0)
+
+    def predict() -> tuple[Floats, Floats, Floats]:
+        odds = np.exp(terms @ effects.values[:count] + skill[recorder])
+        return _average_over_skill(site, recorder, odds, doubt)
+
+    missed, per_visit, slope = predict()
+    if recorders:
+        # Success also reflects how full a recorder's patch is. Only its average effect is passed
+        # on, or sites in full patches would count for more than their share.
+        terms[:, -1] = slope @ terms[:, -1] / (slope.sum() + 1e-300)
+        missed, _, slope = predict()
 
     bounds, rows = np.append(starts, len(y)), np.empty_like(order)
     rows[order] = np.arange(len(y))
-    by_recorder = (slope * (recorder < recorders), recorder, bounds)
+    by_recorder = sparse.csr_array((slope, recorder, bounds), (len(starts), recorders + 1))
     return Detection(
         first_row=order[starts],
         visits=visits,
@@ -126,24 +128,18 @@ def learn_detection(
         site_of_row=site[rows],
         per_visit=per_visit[rows],
         spreads=spreads,
-        _slopes=(
-            np.add.reduceat(terms * slope[:, None], starts),
-            sparse.csr_array(by_recorder, (len(starts), recorders + 1)),
-        ),
-        _covariance=(effects.covariance, skill_sd**2),
+        _slopes=(np.add.reduceat(terms * slope[:, None], starts), by_recorder[:, :-1]),
+        _curvature=effects.curvature,
     )
 
 
-def _rank_recorders(named: Indices, teaches: NDArray[np.bool_]) -> tuple[Indices, int, int]:
-    """Number recorders by their evidence, with unnamed visits last; count the learned, and all."""
-    total = np.bincount(named + 1)[1:]
-    evidence = np.bincount(named + 1, teaches)[1:]
-    recorders = int(np.count_nonzero(total))
-    if recorders < 2:
-        return np.zeros_like(named), 0, 0
-    rank = np.full(len(total) + 1, recorders)
-    rank[np.lexsort((-total, -evidence))] = np.arange(len(total))
-    return rank[named], min(int(np.count_nonzero(evidence)), _MOST_RECORDERS), recorders
+def _number_recorders(table: pd.DataFrame, wanted: bool) -> tuple[Indices, int]:
+    """Each visit's recorder, with unnamed visits last, and how many are named."""
+    codes = table["recorder"].array.codes.astype(np.intp)
+    named = np.flatnonzero(np.bincount(codes + 1)[1:])
+    if not wanted or len(named) < 2:
+        return np.zeros_like(codes), 0
+    return np.where(codes < 0, len(named), np.searchsorted(named, codes)), len(named)
 
 
 def _success_of_recorders(site: Indices, recorder: Indices, detected: NDArray[np.bool_]) -> Floats:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr, ndtri
 
 from occupancy_core.analysis.conditional import Indices
-from occupancy_core.analysis.detection import Detection
+from occupancy_core.analysis.detection import RECORDER, Detection
 from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.models.logistic import Floats
 from occupancy_core.results import Estimate
@@ -24,6 +24,9 @@ from occupancy_core.visits.keys import run_starts
 _INTERCEPT_SD = 2.5
 _SLOPE_SD = 0.5
 _SPREAD_SD = 3.0
+# Skill and patchiness can never be told apart exactly. In large simulated schemes that leaves an
+# error of about this share of the cells missed, for each unit of the spread of skill.
+_SKILL_ERROR = 0.07
 _CELL_NODES = np.linspace(-4.5, 4.5, 37)
 _MOST_STEPS = 50
 _LONGEST_STEP = 2.0
@@ -205,7 +208,9 @@ def count_missed(
     values, root = model.fit(np.array([logit(share), 0, 0, 0 if nesting is None else 2]))
     chance = model.chance_occupied(values)
 
-    variance = chance @ (1 - chance)
+    detected = np.bincount(model.cell, model.detected) > 0
+    skill_error = _SKILL_ERROR * detection.spreads.get(RECORDER, 0) * chance[~detected].sum()
+    variance = chance @ (1 - chance) + skill_error**2
     for axis in root.T:
         low, high = (model.chance_occupied(values + side * axis).sum() for side in (-1, 1))
         variance += ((high - low) / 2) ** 2
@@ -215,7 +220,7 @@ def count_missed(
     )
     low, high = (other.chance_occupied(other.fit(values)[0]).sum() for other in others)
     return MissedCells(
-        detected=np.bincount(model.cell, model.detected) > 0,
+        detected=detected,
         chance_found=model.chance_found_in_cells(values),
         chance_occupied=chance,
         variance=float(variance + ((high - low) / 2) ** 2),

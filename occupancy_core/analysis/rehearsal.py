@@ -132,6 +132,7 @@ class Rehearsal:
                 "rehearsals: they cannot be relied on for a species like this."
             )
         lean = f"{abs(100 * ours['bias']):.1f} points too {'high' if ours['bias'] > 0 else 'low'}"
+        lean = lean if abs(ours["bias"]) >= 0.0005 else "right"
         text = (
             f"Over {seasons} rehearsals the recommended estimate was {lean} on average, and one "
             f"year's estimate typically strayed {100 * ours['spread']:.1f} points from that. Its "

@@ -11,6 +11,7 @@ from occupancy_core.analysis.recommended import estimate
 from occupancy_core.analysis.sweeps import Setting
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, TEXTBOOK, Progress, Trial, run_trials
 from occupancy_core.simulation.county import TARGET, simulate_season
+from occupancy_core.simulation.scenario import Scenario
 from occupancy_core.visits import build_visits
 
 
@@ -86,6 +87,7 @@ _SKILL = Dial(
     {0: "None", 0.55: "Some", 1.1: "Large", 1.65: "Extreme"},
     1.1,
 )
+_CELL_SIZE = Dial("cell_km", "Cell size", {km: f"{km} km" for km in (1, 2, 4, 6)}, 4)
 FAULTS = {
     "window": Fault(
         "Trips cut in pieces",
@@ -99,7 +101,7 @@ FAULTS = {
     "cells": Fault(
         "Large cells",
         Outlook.CURED,
-        Dial("cell_km", "Cell size", {km: f"{km} km" for km in (1, 2, 4, 6)}, 4),
+        _CELL_SIZE,
         "A species that holds one corner of a large cell is missed by most visits to that cell. "
         "The plain model expects every occupied cell to be alike, and takes these for empty.",
         "Work with the 1 km squares, and ask of each large cell whether any of its squares is "
@@ -122,6 +124,15 @@ FAULTS = {
         "so finds are over-counted, and empty squares drop off the map.",
         "Keep only the visits that list another species too, which would be in the records "
         "either way. The price is fewer visits, so single seasons scatter more widely.",
+    ),
+    "all": Fault(
+        "All at once",
+        Outlook.CURED,
+        _CELL_SIZE,
+        "Uneven, loyal recorders, a reporting rate of 30% and large cells. These faults pull in "
+        "different directions, and may happen to cancel, but nothing in the records says when.",
+        "The remedies combine. With so few usable visits, any one season's range is wide.",
+        Setting(Scenario(skill_sd=1.1, reporting_rate=0.3)),
     ),
     "trap": Fault(
         "The textbook cure",

@@ -76,7 +76,7 @@ def _corrections_design(source: Source) -> alt.TopLevelMixin:
     )
     base = source("steps").encode(step.axis(labelLimit=210), colour)
     share = alt.X("occupancy:Q", title="Estimate after this step", axis=_SHARE_AXIS)
-    share = share.scale(zero=False, padding=18)
+    share = share.scale(zero=True)
     return alt.layer(
         base.mark_rule(strokeWidth=2, opacity=0.6).encode(share, alt.X2("before:Q")),
         base.mark_circle(size=110, opacity=1).encode(share),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from occupancy_core.cli._analysis import CellKm, Year
 from occupancy_core.cli._output import say, write
 from occupancy_core.cli._records import reads_records
 
@@ -17,12 +18,8 @@ if TYPE_CHECKING:
 def estimate(
     records: "Records",
     species: Annotated[str, typer.Option(help="The species, in any letter case.")],
-    year: Annotated[
-        int | None, typer.Option(help="By default, the species' latest well recorded year.")
-    ] = None,
-    cell_km: Annotated[
-        float | None, typer.Option(help="Cell size. By default, the finest that most records fit.")
-    ] = None,
+    year: Year = None,
+    cell_km: CellKm = None,
     sensitivity: Annotated[
         bool, typer.Option("--sensitivity", help="Also try other windows and cell sizes.")
     ] = False,

@@ -1,6 +1,5 @@
 """The visitor's recommended estimate, and the Estimate page's account of it."""
 
-import re
 from functools import partial
 
 import streamlit as st
@@ -16,7 +15,7 @@ from occupancy_core.records import Records, to_csv
 from occupancy_core.results import Estimate
 from pages.common.charts import show
 from pages.common.lab.headline import NO_NUMBER, Card, show_cards
-from pages.common.text import plain
+from pages.common.text import file_stem, plain
 from pages.common.visitor import Choice, remember
 
 _BADGES = {
@@ -100,11 +99,10 @@ def show_method(result: Recommended) -> None:
         f"- Fit check: the variance of finds per site is {uneven.ratio:.2f} times the model's "
         f"(one-sided p = {uneven.p_value:.2g})."
     )
-    name = re.sub(r"\W+", "_", f"{result.species} {result.year}").strip("_").lower()[:80]
     st.download_button(
         "The places analysed, with each one's chances",
         lambda: to_csv(result.cells),
-        f"{name}_cells.csv",
+        f"{file_stem(result.species, result.year)}_cells.csv",
         "text/csv",
         on_click="ignore",
         icon=":material/download:",

@@ -33,7 +33,6 @@ _RECORDING = {
 _SKILL = {0.0: "None", 0.55: "Some", 1.1: "Large", 1.65: "Extreme"}
 
 
-@st.fragment
 def show_rehearsal(result: Recommended) -> None:
     st.markdown(
         "Plant an imaginary species, whose true range is known, on this year's real visits: the "

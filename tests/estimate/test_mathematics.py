@@ -44,10 +44,13 @@ def test_conditional_likelihood_is_each_historys_share_of_those_with_a_find(tiny
 def test_conditional_derivatives_match_differences(tiny):
     _, likelihood, values = tiny
     y = likelihood.y
-    gradient, information = likelihood.derivatives(values, y)
+    gradient, curvature = likelihood.derivatives(values, y)
     assert gradient == pytest.approx(slope(lambda v: likelihood(v, y), values), abs=1e-6)
     hessian = slope(lambda v: likelihood.derivatives(v, y)[0], values)
-    assert information == pytest.approx(-hessian, abs=1e-6)
+    covariance = np.linalg.inv(np.eye(5) - hessian)
+    curvature = curvature.with_prior(np.ones(5))
+    assert curvature.solve(np.eye(5)) == pytest.approx(covariance, abs=1e-3)
+    assert curvature.variances() == pytest.approx(covariance.diagonal(), rel=0.03)
 
 
 def test_doubt_shift_is_the_effect_of_averaging_over_each_recorders_skill(tiny):

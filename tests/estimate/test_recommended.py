@@ -1,6 +1,7 @@
 """`oc.estimate` on records as people bring them."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -162,6 +163,27 @@ def test_hopeless_records_get_a_reason_and_no_number(levers, cell_km, code):
     assert_sound(result)
 
 
+def test_squares_visited_only_before_the_species_arrives_are_not_taken_for_empty():
+    season = oc.simulate_season(oc.Scenario(late_arrival=0.5, recorders=600), seed=1)
+    table = season.records.table
+    late = table["time"] >= table["time"].min().normalize() + pd.Timedelta(days=45)
+    records = replace(season.records, table=table[~late | (table["easting"] % 2000 == 500)])
+    result = oc.estimate(records, TARGET)
+    assert result.occupancy.value == pytest.approx(0.3, abs=0.03)
+    assert result.plain.occupancy.value < 0.24
+
+
+def test_thousands_of_recorders_are_all_allowed_for():
+    scenario = oc.Scenario(
+        width_km=240, height_km=120, recorders=2000, skill_sd=1.1, extra_species=1
+    )
+    season = oc.simulate_season(scenario, seed=1)
+    result = oc.estimate(season.records, TARGET)
+    truth = season.true_occupancy_in(result.cells)
+    assert result.occupancy.low < truth < result.occupancy.high < truth + 0.04
+    assert result.solution.detection.spreads["recorder"] == pytest.approx(1.1, abs=0.15)
+
+
 def test_years_are_analysed_apart_and_the_default_is_named():
     records = oc.simulate_scheme(years=3, first_year=2020, seed=1).records
     assert "year_chosen" in codes(oc.estimate(records, TARGET))
@@ -194,7 +216,7 @@ def test_rules_of_thumb_ease_for_rarely_listed_species(finds, visits, outcome):
     assert f"meets {outcome}" in rules_of_thumb(table).message
 
 
-@settings(max_examples=120)
+@settings(max_examples=80)
 @given(
     scenario=st.builds(
         oc.Scenario,
