@@ -85,13 +85,11 @@ def local_grid(longitude: Floats, latitude: Floats) -> Grid:
 def project(grid: Grid, longitude: Floats, latitude: Floats) -> Coordinates:
     """Project each distinct point once."""
     # To the centimetre, a longitude and a latitude fit in one integer.
-    point = (longitude * 1e7).astype(np.int64)
-    point <<= 32
-    point += (latitude * 1e7).astype(np.int32)
-    codes, points = pd.factorize(point, size_hint=2**16)
-    lon, lat = np.empty((2, len(points)))
-    lon[codes], lat[codes] = longitude, latitude
-    east, north = grid.from_lonlat(lon, lat)
+    point = np.empty((len(longitude), 2), dtype=np.int32)
+    for axis, degrees in enumerate((longitude, latitude)):
+        np.rint(degrees * 1e7, out=point[:, axis], casting="unsafe")
+    codes, points = pd.factorize(point.view(np.int64).ravel(), size_hint=2**16)
+    east, north = grid.from_lonlat(*(points.view(np.int32).reshape(-1, 2).T / 1e7))
     return east[codes], north[codes]
 
 
