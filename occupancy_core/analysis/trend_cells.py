@@ -1,19 +1,25 @@
-"""From the share of fine squares occupied to the share of the larger cells that hold them."""
+"""From the fine squares' trend to the share of larger cells that hold the species.
+
+Squares of one cell are alike, so each cell tilts the distribution of its squares' quality. How
+much cells differ is learned from the data. A cell is occupied if any of its squares is.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit, softmax
+from scipy import sparse
+from scipy.special import expit, softmax
 
 from occupancy_core.analysis.detection import Detection
-from occupancy_core.analysis.missed_cells import Nesting, count_missed
-from occupancy_core.analysis.trend_model import YearlyFit
+from occupancy_core.analysis.trend_model import QUALITY, YearlyFit
 from occupancy_core.analysis.two_stage import FEWEST_SQUARES_VISITED, Sample
 from occupancy_core.models.logistic import Floats
 from occupancy_core.results import Problem
 
-_NODES = np.linspace(-5, 5, 61)
-_LOG_ODDS = np.linspace(-30, 30, 601)
+_TILTS = np.linspace(-2, 2, 21)
+_TILTED = np.exp(np.outer(QUALITY, _TILTS))
+_EM_STEPS = 50
+_NUDGE = 0.1
 
 
 @dataclass(frozen=True)
@@ -26,36 +32,45 @@ class CellShares:
 def scale_up(
     sample: Sample, detection: Detection, fit: YearlyFit, covariance: Floats
 ) -> CellShares:
-    """How strongly the species clusters within cells is learned from all the years together."""
-    kept, rows = sample.kept, detection.first_row
-    cell = sample.cell_of_row[rows]
-    _, one_per_square = np.unique(kept["site"].array.codes[rows], return_index=True)
-    recorded = np.bincount(cell[one_per_square])
-    positions = kept[["easting", "northing"]].to_numpy()[rows[one_per_square]]
-    ever, share_visited = sample.scale.nesting(positions, cell[one_per_square])
-    _, cell_year = np.unique(cell * 10_000 + kept["year"].to_numpy()[rows], return_inverse=True)
-    nesting = Nesting(cell_year, np.zeros(cell_year.max() + 1))
-    spread = count_missed(detection, kept["other_species"].to_numpy(), nesting).cell_sd
+    """`covariance` is that of the fine squares' yearly shares."""
+    kept = sample.kept
+    _, first = np.unique(kept["site"].array.codes[detection.first_row], return_index=True)
+    rows = detection.first_row[first]
+    cell, positions = sample.cell_of_row[rows], kept[["easting", "northing"]].to_numpy()[rows]
+    nesting, share_visited = sample.scale.nesting(positions, cell)
+    by_cell = sparse.csr_array((np.ones(len(cell)), (cell, np.arange(len(cell)))))
+    weights = _tilts_given_data(by_cell @ np.log(fit.posterior @ _TILTED / (fit.prior @ _TILTED)))
+    # A square that nobody visited is like its cell's others before their records were seen.
+    unvisited_prior = by_cell @ fit.prior
 
-    # Good cells tend to have more of their squares recorded, and must not count for more.
-    evenly = np.mean(np.bincount(cell[one_per_square], fit.by_cell) / recorded)
-    shares = expit(logit(fit.occupancy) + logit(evenly) - logit(fit.by_cell.mean()))
-    sizes, counts = np.unique(recorded + ever.unvisited, return_counts=True)
-    empty, weights = expit(-_LOG_ODDS[:, None] - spread * _NODES), softmax(-(_NODES**2) / 2)
-    of_squares = 1 - empty @ weights
-    of_cells = 1 - counts / counts.sum() @ np.array([empty**size @ weights for size in sizes])
-    occupancy = np.clip(np.interp(shares, of_squares, of_cells), 1e-6, 1 - 1e-6)
-    slope = np.interp(
-        shares, of_squares, np.gradient(of_cells) / (np.gradient(of_squares) + 1e-300)
-    )
-    slope *= shares * (1 - shares) / (fit.occupancy * (1 - fit.occupancy))
+    def chance_occupied(year_effect: float) -> Floats:
+        empty = _TILTED * expit(-year_effect - QUALITY)[:, None]
+        recorded, unvisited = (
+            np.log(quality @ empty / (quality @ _TILTED))
+            for quality in (fit.posterior, unvisited_prior)
+        )
+        all_empty = np.exp(by_cell @ recorded + nesting.unvisited[:, None] * unvisited)
+        return 1 - (weights * all_empty).sum(axis=1)
+
+    effects = fit.year_effects[:, None] + np.array([0, _NUDGE])
+    chances = np.array([[*map(chance_occupied, pair)] for pair in effects])
+    cells = chances.mean(axis=2)
+    squares = expit(effects[:, :, None] + QUALITY) @ fit.prior.mean(axis=0)
+    occupancy, slope = np.clip(cells[:, 0], 1e-6, 1 - 1e-6), np.diff(cells) / np.diff(squares)
     # The level is no better known than a sample of this many cells, in all years alike.
-    level_error = np.sqrt(occupancy * (1 - occupancy) / len(recorded))
+    level_error = np.sqrt(occupancy * (1 - occupancy) / len(weights))
     covariance = covariance * np.outer(slope, slope) + np.outer(level_error, level_error)
-    message = (
-        "The change is measured in the fine squares and scaled up to whole cells, taking the "
-        "species to be equally clustered in every year."
-    )
+    # Among few cells, those on the margin also come and go by luck from year to year.
+    covariance += np.diag(np.abs(chances * (1 - chances))[:, 0].mean(axis=1) / len(weights))
+    message = "The change is measured in the fine squares, and scaled up to whole cells."
     if share_visited < FEWEST_SQUARES_VISITED:
         message += " Few of their squares were visited, so only those recorded in some year count."
     return CellShares(occupancy, covariance, Problem("scaled_up", message))
+
+
+def _tilts_given_data(log_likelihood: Floats) -> Floats:
+    """Cells x tilts. The tilts' distribution over cells is fitted freely, by the EM algorithm."""
+    likelihood, common = softmax(log_likelihood, axis=1), softmax(-2 * _TILTS**2)
+    for _ in range(_EM_STEPS):
+        common = common * (1 / (likelihood @ common) @ likelihood) / len(likelihood)
+    return likelihood * common / (likelihood @ common)[:, None]

@@ -20,9 +20,9 @@ from scipy.special import expit, logit, softmax
 from occupancy_core.models.logistic import Floats, Integers
 
 # Log odds from never occupied to always, close enough together for a logistic curve.
-_QUALITY = np.linspace(-9, 9, 13)
+QUALITY = np.linspace(-9, 9, 13)
 # Log weights are quadratic in quality: a tilt and a curve.
-_SHAPES = np.column_stack([_QUALITY / 9, (_QUALITY / 9) ** 2])
+_SHAPES = np.column_stack([QUALITY / 9, (QUALITY / 9) ** 2])
 # A U of always and never leaves no cell that could change, and so claims a change of exactly zero.
 # A curve that bends upwards therefore needs strong evidence: this is its prior sd on that side.
 _U_SHAPE_SD = 0.8
@@ -91,7 +91,7 @@ class Likelihood:
         years = len(data.calendar_years)
         self.terms = years + 1
         log_odds = parameters[data.year] + parameters[years] * data.effort
-        self.empty = 1 / (1 + np.outer(np.exp(log_odds), np.exp(_QUALITY)))
+        self.empty = 1 / (1 + np.outer(np.exp(log_odds), np.exp(QUALITY)))
         found = data.found_if_present
         # The chance of what happened is linear in the chance that the cell is empty.
         self.if_present = np.where(data.seen, found, 1 - found)[:, None]
@@ -100,9 +100,9 @@ class Likelihood:
         tilt = data.history @ parameters[self.terms : -1]
         log_prior = np.column_stack([tilt, np.full(len(tilt), parameters[-1])]) @ _SHAPES.T
         prior = np.exp(log_prior)
-        self.prior = prior / (prior @ np.ones(len(_QUALITY)))[:, None]
+        self.prior = prior / (prior @ np.ones(len(QUALITY)))[:, None]
         joint = self.prior * np.exp(data.by_cell @ np.log(self.chance))
-        total = joint @ np.ones(len(_QUALITY))
+        total = joint @ np.ones(len(QUALITY))
         self.posterior = joint / total[:, None]
         self.value = float(np.log(total).sum())
 
@@ -122,7 +122,7 @@ class Likelihood:
         """The gradient and minus the Hessian (Louis's identity)."""
         data, history = self.data, self.data.history
         weighted = self.weights * self.slope
-        mean_slope = weighted @ np.ones(len(_QUALITY))
+        mean_slope = weighted @ np.ones(len(QUALITY))
         scores = self._cell_scores(mean_slope)
         after, before = self.posterior @ _SHAPES, self.prior @ _SHAPES
         moved = after - before
@@ -154,7 +154,7 @@ class Likelihood:
     def occupancy(self) -> tuple[Floats, Floats]:
         """Each year's mean over all the cells, and its derivatives in the parameters."""
         years, cells = self.terms - 1, len(self.prior)
-        chance = expit(self.parameters[:years] + _QUALITY[:, None])
+        chance = expit(self.parameters[:years] + QUALITY[:, None])
         by_cell, before = self.prior @ chance, self.prior @ _SHAPES
         tilt, curve = (
             self.prior @ (shape[:, None] * chance) - mean[:, None] * by_cell
@@ -171,7 +171,7 @@ class Likelihood:
         direct = np.einsum("nk,nk->n", self.weights, response * self.empty / self.chance)
         response -= np.einsum("nk,nk->n", self.weights, response)[:, None]
         response *= self.weights
-        by_quality = self._cell_scores(self.slope).reshape(self.terms, -1, len(_QUALITY))
+        by_quality = self._cell_scores(self.slope).reshape(self.terms, -1, len(QUALITY))
         odds = np.array(
             [np.einsum("nk,nk->n", term.take(data.cell, axis=0), response) for term in by_quality]
         )
@@ -189,8 +189,10 @@ class YearlyFit:
     covariance: Floats
     sensitivity: Floats
     converged: bool
-    # Each cell's occupancy given its records, averaged over the years.
-    by_cell: Floats
+    year_effects: Floats
+    # Cells x qualities, before and after each cell's sightings are taken into account.
+    prior: Floats
+    posterior: Floats
 
 
 def fit_years(data: CellYears) -> YearlyFit:
@@ -208,9 +210,15 @@ def fit_years(data: CellYears) -> YearlyFit:
     at = Likelihood(data, at.parameters + covariance @ (gradient - precision @ at.parameters))
     occupancy, derivatives = at.occupancy()
     influence = derivatives @ covariance
-    sensitivity = influence @ at.gradient_in_detection()
-    by_cell = at.posterior @ expit(at.parameters[:years] + _QUALITY[:, None]).mean(axis=1)
-    return YearlyFit(occupancy, influence @ derivatives.T, sensitivity, converged, by_cell)
+    return YearlyFit(
+        occupancy=occupancy,
+        covariance=influence @ derivatives.T,
+        sensitivity=influence @ at.gradient_in_detection(),
+        converged=converged,
+        year_effects=at.parameters[:years],
+        prior=at.prior,
+        posterior=at.posterior,
+    )
 
 
 def _walk_covariance(
@@ -247,7 +255,7 @@ def _climb(
 
     def height(point: Likelihood) -> float:
         u_shape = max(point.parameters[-1], 0) / _U_SHAPE_SD
-        return point.value - (point.parameters @ precision @ point.parameters + u_shape**2) / 2
+        return point.value - float(point.parameters @ precision @ point.parameters + u_shape**2) / 2
 
     for _ in range(_MAX_STEPS):
         gradient, information = at.derivatives()

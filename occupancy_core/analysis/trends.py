@@ -48,7 +48,8 @@ def trend(
 @one_thread()
 def _analyse(visits: Visits, species: str, scale: Scale) -> Trend:
     named_sites, table = not visits.records.has_coordinates, visits.for_species(species)
-    declined = tuple(Problem(*reason, fatal=True) for reason in table.attrs.pop("declined", ()))
+    reasons = table.attrs.pop("declined", ())
+    declined = tuple(Problem(code, message, fatal=True) for code, message in reasons)
     sites, by_year = places(scale.site_km, named_sites), _raw_by_year(table, scale)
     years = _usable_years(table)
     sample = take_sample(table[np.isin(table["year"].to_numpy(), years)], scale)
@@ -58,7 +59,7 @@ def _analyse(visits: Visits, species: str, scale: Scale) -> Trend:
     )
     if declined:
         return raw
-    recorded_years = np.count_nonzero(by_year["visits"])
+    recorded_years = int(np.count_nonzero(by_year["visits"]))
     refusal = trend_checks.wrong_number_of_years(recorded_years, len(years), sites)
     if refusal := refusal or too_thin(sample.kept):
         return replace(raw, problems=(refusal,))

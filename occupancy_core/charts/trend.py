@@ -52,8 +52,8 @@ def _year_axis(column: str = "year", padding: int = 14) -> alt.X:
     )
 
 
-def _trend_design(source: Source, columns: tuple[str, ...]) -> alt.LayerChart:
-    labels, colours, dashes = ([_LINES[name][part] for name in columns] for part in range(3))
+def _trend_design(source: Source, columns: tuple[str, ...]) -> alt.LayerChart | alt.FacetChart:
+    labels, colours, dashes = zip(*(_LINES[name] for name in columns or ["seen"]), strict=True)
     legend = alt.Legend(symbolType="stroke", symbolSize=200, columns=2)
     colour = alt.Scale(domain=labels, range=colours)
 
