@@ -19,6 +19,14 @@ SCENARIOS = {
     "Recorders favour good sites": oc.Scenario(site_preference=0.5),
     "No patches": oc.Scenario(waves=0),
 }
+REGION = oc.Scenario(
+    width_km=160,
+    height_km=120,
+    recorders=400,
+    extra_species=2,
+    min_wave_cycles=4,
+    max_wave_cycles=12,
+)
 
 
 def whole_county(season: Season, cell_km: int = 1) -> list[str]:
@@ -50,13 +58,12 @@ def row(name: str, scenario: oc.Scenario, cell_km: int, seasons: int) -> list[st
     return [name, str(len(scores)), *briers, f"{bias:+.3f}", f"{covered:.0%}"]
 
 
-def main(seasons: int = 100) -> None:
-    cases = [(name, scenario, 1) for name, scenario in SCENARIOS.items()]
-    cases.append(("Few recorders (30), 2 km cells", oc.Scenario(recorders=30), 2))
+def main(seasons: int = 60) -> None:
+    cases = [(name, scenario, 1, seasons) for name, scenario in SCENARIOS.items()]
+    cases.append(("Few recorders (30), 2 km cells", oc.Scenario(recorders=30), 2, seasons))
+    cases.append(("A region of 160 by 120 km", REGION, 1, max(seasons // 4, 1)))
     header = ["County", "Seasons mapped", "Brier: map", "Brier: constant", "Map better in"]
-    print_table(
-        [*header, "Whole-area bias", "Range covers"], (row(*case, seasons) for case in cases)
-    )
+    print_table([*header, "Whole-area bias", "Range covers"], (row(*case) for case in cases))
 
 
 if __name__ == "__main__":

@@ -63,7 +63,7 @@ def row(name: str, schemes: int) -> list[str]:
     return [name, *(f"{share:.0%}" for pair in pairs for share in pair)]
 
 
-def main(schemes: int = 100) -> None:
+def main(schemes: int = 80) -> None:
     header = ["Places change: plan", "simulated", "Same places: plan", "simulated"]
     print_table(["Decline", *header], (row(name, schemes) for name in CASES))
 

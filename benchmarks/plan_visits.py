@@ -49,7 +49,7 @@ def compare(scenario: oc.Scenario, seed: int) -> list[float] | None:
     plan = oc.plan(season.records, TARGET, area=area, cells=EXTRA_VISITS)
     if plan.problems:
         return None
-    # Chance gets the fairer task: it too skips the squares where the species has been seen.
+    # Random visits too skip the squares where the species has been seen.
     choices = plan.next_cells, plan.candidates.sample(EXTRA_VISITS, random_state=rng)
     maps = [plan.map] + [
         oc.occupancy_map(with_visits(season, chosen.merge(truth), rng), TARGET, area=area)

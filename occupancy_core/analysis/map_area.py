@@ -183,7 +183,7 @@ def read_area(source: Any) -> Area:
         raise InputError(f"{name} is neither GeoJSON nor a list of cells. {_EXPORT}")
     if not opening:
         raise InputError(f"{name} is empty.")
-    if opening in (b"{", b"["):
+    if opening in (b"{", b"[") or name.lower().endswith("json"):
         return Area(name, digest, *_read_geojson(name, data))
     return Area(name, digest, names=_read_columns(name, data))
 

@@ -10,7 +10,8 @@ from scipy.optimize import brentq
 from scipy.special import expit
 
 from occupancy_core.analysis.map_cells import Covariates, MapCells
-from occupancy_core.analysis.map_field import Field, LogOdds, fit_field
+from occupancy_core.analysis.map_field import LogOdds
+from occupancy_core.analysis.map_tiles import Surface, fit_surface
 from occupancy_core.analysis.protections import FEWEST_SITES
 from occupancy_core.analysis.recommended import Recommended
 from occupancy_core.analysis.two_stage import WIDEST_INTERVAL
@@ -26,21 +27,15 @@ Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
-    """A fitted field, its terms at every cell, and the cells that it answers for."""
-
-    field: Field
-    terms: Floats
-    serves: Mask
-
-
-@dataclass(frozen=True, eq=False)
 class Chances:
-    """One entry per cell of `cells`. `log_odds` count a cell's blank visits, not its sightings."""
+    """One entry per cell of `cells`. `log_odds` count a cell's blank visits, not its sightings.
+
+    Each of `surfaces` comes with the cells that it spans, and those of them that it answers for.
+    """
 
     headline: Estimate
     cells: MapCells
-    surfaces: list[Surface]
+    surfaces: list[tuple[Surface, Mask, Mask]]
     log_odds: LogOdds
 
     @cached_property
@@ -54,12 +49,12 @@ class Chances:
     def _variance_of_count(self, among: Mask) -> float:
         """Each cell's luck and the error in the fitted surface, with detection taken as known."""
         unsure = among & ~self.cells.sighted
-        (chance, slope), km = self._chance_and_slope, self.cells.centres_m / 1000
+        chance, slope = self._chance_and_slope
         # Two surfaces fitted to the same finds err together, so their sds add.
-        sd = 0.0
-        for surface in self.surfaces:
-            rows = unsure & surface.serves
-            sd += surface.field.variance_of_sum(km[rows], surface.terms[rows], slope[rows]) ** 0.5
+        sd = sum(
+            surface.variance_of_sum((slope * (unsure & serves))[spans]) ** 0.5
+            for surface, spans, serves in self.surfaces
+        )
         return float(chance[unsure] @ (1 - chance[unsure])) + sd**2
 
     @cached_property
@@ -117,11 +112,12 @@ def fit_chances(estimate: Recommended, cells: MapCells, covariates: Covariates) 
     for values, serves in _by_what_is_known(covariates.values, count):
         terms = np.column_stack([np.ones(len(km)), effort, values])
         term_sds = np.array([_INTERCEPT_SD, _EFFORT_SD, *[_COVARIATE_SD] * values.shape[1]])
-        rows = np.flatnonzero(~np.isnan(values[:count]).any(axis=1))
-        field = fit_field(km[rows], terms[rows], term_sds, found[rows], chance_found[rows])
-        before = field.predict(km[serves], terms[serves])
-        mean[serves], sd[serves] = before.mean, before.sd
-        surfaces.append(Surface(field, terms, serves))
+        spans = ~np.isnan(values).any(axis=1)
+        finds = found[spans[:count]], chance_found[spans[:count]]
+        surface = fit_surface(km[spans], terms[spans], term_sds, *finds)
+        before = surface.predict()
+        mean[serves], sd[serves] = before.mean[serves[spans]], before.sd[serves[spans]]
+        surfaces.append((surface, spans, serves))
 
     mean[:count] += np.log1p(-chance_found)
     blank = np.flatnonzero(~cells.sighted[:count])

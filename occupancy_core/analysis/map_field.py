@@ -55,11 +55,11 @@ class Kernel:
     def on(cls, knots_km: Floats, length_km: float) -> "Kernel":
         jitter = 1e-6 * np.eye(len(knots_km))
         return cls(
-            knots_km, length_km, _inverse_root(_matern(knots_km, knots_km, length_km) + jitter)
+            knots_km, length_km, _inverse_root(_between(knots_km, knots_km, length_km) + jitter)
         )
 
     def basis(self, km: Floats) -> Floats:
-        return _matern(km, self.knots_km, self.length_km) @ self.whitener.T
+        return _between(km, self.knots_km, self.length_km) @ self.whitener.T
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,19 +95,30 @@ class Field:
         weight = weights[picked] * weights.sum() / max(weights[picked].sum(), 1e-12)
         by_knot = weight @ self.kernel.basis(km[picked])
         pull = self.root @ np.append(weights @ terms, by_knot)
-        beyond = weight @ _matern(km[picked], km[picked], self.kernel.length_km) @ weight
+        beyond = weight @ _between(km[picked], km[picked], self.kernel.length_km) @ weight
         return float(pull @ pull + self.sd**2 * max(beyond - by_knot @ by_knot, 0))
 
 
 def fit_field(
-    km: Floats, terms: Floats, term_sds: Floats, found: NDArray[np.bool_], chance_found: Floats
+    km: Floats,
+    terms: Floats,
+    term_sds: Floats,
+    found: NDArray[np.bool_],
+    chance_found: Floats,
+    like: Field | None = None,
 ) -> Field:
-    """Try ever shorter patch lengths, down to the knots' spacing, while the evidence rises."""
+    """Try ever shorter patch lengths, down to the knots' spacing, while the evidence rises.
+
+    With `like`, just take that field's length.
+    """
     knots = place_knots(km, int(np.clip(len(km) // _CELLS_PER_KNOT, _FEWEST_KNOTS, _MOST_KNOTS)))
     spacing_km = float(np.median(KDTree(knots).query(knots, 2)[0][:, 1]))
     length_km = max(np.hypot(*np.ptp(np.quantile(km, [0.1, 0.9], axis=0), axis=0)) / 2, spacing_km)
     share = np.clip(found.sum() / chance_found.sum(), 0.01, 0.9)
     start, sd = LogOdds(np.full(len(km), logit(share)), np.zeros(len(km))), _GUESSED_SD
+    if like is not None:
+        kernel = Kernel.on(knots, max(like.kernel.length_km, spacing_km))
+        return _fit(kernel, km, terms, term_sds, found, chance_found, start, like.sd)
     best = None
     while best is None or length_km >= spacing_km:
         field = _fit(
@@ -135,10 +146,7 @@ def _fit(
     basis, count = kernel.basis(km), terms.shape[1]
     design = np.hstack([terms, basis])
     for _ in range(_MOST_STEPS):
-        chance = expit(log_odds.at_nodes())
-        blank = 1 - chance * chance_found
-        slope = _WEIGHTS @ ((1 - chance) * np.where(found, 1, 1 - 1 / blank))
-        weight = _WEIGHTS @ (chance * chance_found * (1 - chance) ** 2 / blank)
+        slope, weight = _slopes_and_weights(log_odds, found, chance_found)
         precision = np.append(term_sds, np.full(basis.shape[1], sd)) ** -2
         information = blas.dsyrk(1.0, design.T * np.sqrt(weight), lower=True)
         root = _inverse_root(information + np.diag(precision))
@@ -163,6 +171,16 @@ def _fit(
     return Field(kernel, float(used_sd), values, root, unresolved, log_odds, fit - divergence)
 
 
+def _slopes_and_weights(
+    log_odds: LogOdds, found: NDArray[np.bool_], chance_found: Floats
+) -> tuple[Floats, Floats]:
+    """Each cell's expected score and Fisher information for its log odds."""
+    chance = expit(log_odds.at_nodes())
+    blank = 1 - chance * chance_found
+    slope = _WEIGHTS @ ((1 - chance) * np.where(found, 1, 1 - 1 / blank))
+    return slope, _WEIGHTS @ (chance * chance_found * (1 - chance) ** 2 / blank)
+
+
 def place_knots(km: Floats, count: int) -> Floats:
     """The centres of `count` groups of cells, made by halving whichever is most spread out."""
 
@@ -179,10 +197,14 @@ def place_knots(km: Floats, count: int) -> Floats:
     return np.array([points.mean(axis=0) for *_, points in groups])
 
 
-def _matern(first_km: Floats, second_km: Floats, length_km: float) -> Floats:
+def matern(distance_km: Floats, length_km: float) -> Floats:
     # The cap keeps clear of subnormal numbers, on which arithmetic is very slow.
-    distance = np.minimum(cdist(first_km, second_km) * (np.sqrt(3) / length_km), 30)
-    return (1 + distance) * np.exp(-distance)
+    scaled = np.minimum(distance_km * (np.sqrt(3) / length_km), 30)
+    return (1 + scaled) * np.exp(-scaled)
+
+
+def _between(first_km: Floats, second_km: Floats, length_km: float) -> Floats:
+    return matern(cdist(first_km, second_km), length_km)
 
 
 def _inverse_root(matrix: Floats) -> Floats:

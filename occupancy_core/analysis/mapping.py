@@ -163,7 +163,7 @@ def _fit_map(estimate: Recommended, area: Area | None) -> OccupancyMap:
     if isinstance(share, Problem):
         problems, share = (share, *problems), None
     table = pd.DataFrame(columns).sort_values(map_tables.AXES, ignore_index=True)
-    length_km = chances.surfaces[0].field.kernel.length_km
+    length_km = chances.surfaces[0][0].length_km
     return OccupancyMap(estimate, table, problems, area, share, covariates.names, length_km)
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from occupancy_core.analysis import plan_arithmetic as arithmetic
 from occupancy_core.analysis.map_tables import for_download
 from occupancy_core.analysis.mapping import OccupancyMap, occupancy_map
+from occupancy_core.analysis.plan_cells import best_cells
 from occupancy_core.analysis.plan_goals import LIMITS, Goals
 from occupancy_core.analysis.protections import FEWEST_SITES
 from occupancy_core.analysis.recommended import Recommended
@@ -213,24 +214,34 @@ class Plan:
         return self.map.area is not None if wanted is None else wanted
 
     @cached_property
+    def _cell_detection(self) -> float:
+        """A visit to a large cell may be to a part without the species, so count finds by cell."""
+        cells, finds = self.estimate.cells, self.estimate.sample.kept["y"].sum()
+        return min(finds / (cells["visits"] @ cells["chance_occupied"]), 1)
+
+    @cached_property
     def candidates(self) -> pd.DataFrame:
-        """Every cell that could be suggested, with the `value` of one more visit to it."""
-        analysed, cells = self.estimate.cells, self.map.cells
+        """Every cell that could be suggested, with the `value` of a visit to that cell alone."""
+        cells = self.map.cells
         if self.problems:
             return pd.DataFrame(columns=_NEXT_COLUMNS[1:])
         if cells.empty:
-            cells = analysed.assign(in_area=True, recorded=True)
-        cells = cells[cells["in_area"] & (cells["recorded"] | self.new_ground)]
-        # A visit to a large cell may be to a part without the species, so count finds by cell.
-        finds = self.estimate.sample.kept["y"].sum()
-        detection = min(finds / (analysed["visits"] @ analysed["chance_occupied"]), 1)
-        value = arithmetic.value_of_a_visit(cells["chance_occupied"].to_numpy(), detection)
+            cells = self.estimate.cells
+        else:
+            cells = cells[cells["in_area"] & (cells["recorded"] | self.new_ground)]
+        chance = cells["chance_occupied"].to_numpy()
+        value = arithmetic.value_of_a_visit(chance, self._cell_detection)
         return cells.assign(value=value)[value > 0][_NEXT_COLUMNS[1:]]
 
     @cached_property
     def next_cells(self) -> pd.DataFrame:
         """The cells where one more visit would teach most, best first."""
-        return ranked(self.candidates, self.goals.cells)
+        best, count = self.candidates, self.goals.cells
+        if self.map.length_km is not None and len(best):
+            cells = self.map.cells[self.map.cells["in_area"]]
+            allowed = cells.index.isin(best.index)
+            best = best_cells(cells, allowed, count, self._cell_detection, self.map.length_km)
+        return ranked(best, count)
 
     @property
     def next_sentence(self) -> str:

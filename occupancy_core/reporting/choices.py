@@ -25,8 +25,8 @@ MAP_METHOD = (
 PLAN_METHOD = (
     "The split of a budget follows MacKenzie and Royle (2005), with every visit taken to be a "
     "typical one. The chance of showing a decline is a normal approximation for a straight line "
-    "through yearly estimates as precise as this one. Cells are ranked by the expected fall in the "
-    "variance of their state after one more visit."
+    "through yearly estimates as precise as this one. Cells are picked one by one, for the "
+    "expected fall in the variance of their own and their neighbours' states after one more visit."
 )
 _BASIS = (
     "This is an occupancy model (MacKenzie and others 2002), applied to casual records (Isaac and "

@@ -8,7 +8,7 @@ import shapely
 from typer.testing import CliRunner
 
 import occupancy_core as oc
-from benchmarks.map_accuracy import score, whole_county
+from benchmarks.map_accuracy import REGION, score, whole_county
 from occupancy_core.analysis import mapping
 from occupancy_core.analysis.map_view import view_of, windows_of
 from occupancy_core.cli import commands
@@ -51,6 +51,12 @@ def test_it_beats_the_constant_model_and_its_area_share_holds(scenario):
     assert ours < 0.85 * constant
     assert abs(bias) < 0.04
     assert covered >= 0.75
+
+
+def test_neighbours_still_count_in_a_region_too_large_for_one_field():
+    ours, constant, bias, _ = score(REGION, 1, seed=1)
+    assert ours < 0.92 * constant
+    assert abs(bias) < 0.03
 
 
 @pytest.mark.parametrize("cell_km", [1, 2, 4])
