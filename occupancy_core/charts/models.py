@@ -1,5 +1,7 @@
 """Charts of a fitted model: coefficients, effects, posteriors, checks and residuals."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -10,11 +12,13 @@ from occupancy_core.models.checks import Check
 from occupancy_core.models.columns import is_text
 from occupancy_core.models.logistic import Floats
 
+Layers = alt.LayerChart | alt.FacetChart
+
 _MOST_COEFFICIENTS, _MOST_POINTS, _BINS = 40, 5000, 30
 _TIPS = [alt.Tooltip(f"{name}:Q", format=".3~f") for name in ("estimate", "low", "high")]
 
 
-def _kinds(**colours: str) -> dict[str, alt.Color | alt.Shape]:
+def _kinds(**colours: str) -> dict[str, Any]:
     names = list(colours)
     return {
         "color": alt.Color("kind:N").scale(domain=names, range=list(colours.values())),
@@ -33,7 +37,7 @@ def coefficient_figure(coefficients: pd.DataFrame) -> Figure:
     return Figure(_coefficient_design, tables, (has_truth, len(table)))
 
 
-def _coefficient_design(source: Source, has_truth: bool, rows: int) -> alt.LayerChart:
+def _coefficient_design(source: Source, has_truth: bool, rows: int) -> Layers:
     title = "Coefficient, with 95% interval"
     y = alt.Y("label:N", sort=None, title=None).axis(labelLimit=170)
     colours = {"Estimate": palette.PLAIN} | ({"Truth": palette.TRUTH} if has_truth else {})
@@ -59,13 +63,16 @@ def effect_figure(curve: pd.DataFrame, column: str, label: str, is_share: bool =
     return Figure(_effect_design, {"curve": table}, (kind, column, label, is_share))
 
 
-def _effect_design(
-    source: Source, kind: str, column: str, label: str, is_share: bool
-) -> alt.LayerChart:
+def _effect_design(source: Source, kind: str, column: str, label: str, is_share: bool) -> Layers:
     x = alt.X(f"value:{kind}", title=column, sort=None)
-    x = x.scale(zero=False, nice=False).axis(format="~g") if kind == "Q" else x
+    if kind != "T":
+        x = (
+            x.scale(zero=False, nice=False).axis(format="~r")
+            if kind == "Q"
+            else x.axis(labelAngle=-30)
+        )
     y = alt.Y("low:Q", title=label)
-    y = y.scale(domain=(0, 1)).axis(format="%") if is_share else y
+    y = y.scale(domain=[0, 1]).axis(format="%") if is_share else y
     base = source("curve").encode(
         x, tooltip=[f"value:{kind}", *_TIPS], color=alt.value(palette.PLAIN)
     )
@@ -81,13 +88,13 @@ def _effect_design(
 
 def histogram_figure(values: Floats, title: str, mark: float | None, mark_label: str) -> Figure:
     """The spread of some draws, with a labelled line at `mark`."""
-    counts, edges = np.histogram(values[np.isfinite(values)], _BINS)
+    counts, edges = np.histogram(values[np.isfinite(values)], min(_BINS, len(values) // 10))
     bars = pd.DataFrame({"start": edges[:-1], "end": edges[1:], "share": counts / len(values)})
     line = pd.DataFrame({"start": [mark], "label": mark_label}).astype({"start": float}).dropna()
     return Figure(_histogram_design, {"bars": bars, "line": line}, (title,))
 
 
-def _histogram_design(source: Source, title: str) -> alt.LayerChart:
+def _histogram_design(source: Source, title: str) -> Layers:
     x = alt.X("start:Q", title=title).scale(zero=False)
     y = alt.Y("share:Q", title="Share of draws").axis(format="~%")
     line = source("line").encode(x, color=alt.value(palette.TRUTH))
@@ -137,7 +144,7 @@ def residual_figure(residuals: pd.DataFrame, against: pd.Series, title: str) -> 
     if by_level:
         table["value"] = bins = table["value"].astype(str)
     else:
-        bins = (table["value"].rank(pct=True) * 12).round()
+        bins = np.ceil(table["value"].rank(pct=True) * 12)
     groups = table.groupby(bins)
     size = groups.size() / table["draw"].nunique()
     binned = pd.DataFrame(
@@ -151,7 +158,7 @@ def residual_figure(residuals: pd.DataFrame, against: pd.Series, title: str) -> 
     return Figure(_residual_design, tables, ("N" if by_level else "Q", title))
 
 
-def _residual_design(source: Source, kind: str, title: str) -> alt.LayerChart:
+def _residual_design(source: Source, kind: str, title: str) -> Layers:
     x = alt.X(f"value:{kind}", title=title)
     base = source("bins").encode(x.scale(zero=False) if kind == "Q" else x)
     band = base.mark_area if kind == "Q" else base.mark_bar
@@ -173,7 +180,7 @@ def site_figure(east: Floats, north: Floats, chance: Floats, titles: tuple[str, 
 
 
 def _site_design(source: Source, east: str, north: str) -> alt.Chart:
-    colour = alt.Color("chance:Q").scale(scheme=palette.SEQUENTIAL_SCHEME, domain=(0, 1))
+    colour = alt.Color("chance:Q", scale={"scheme": palette.SEQUENTIAL_SCHEME, "domain": [0, 1]})
     return (
         source("sites")
         .mark_circle(size=60, opacity=1, stroke=palette.NEUTRAL, strokeWidth=0.5)
@@ -195,7 +202,7 @@ def season_figure(by_season: pd.DataFrame) -> Figure:
     return Figure(_season_design, {"band": table[["season", "low", "high"]], "lines": lines})
 
 
-def _season_design(source: Source) -> alt.LayerChart:
+def _season_design(source: Source) -> Layers:
     x = alt.X("season:O", sort=None, title="Season").axis(labelAngle=0, labelOverlap=True)
     kinds = _kinds(Projected=palette.PLAIN, Smoothed=palette.REFERENCE)
     lines = source("lines").encode(x, y="estimate:Q", color=kinds["color"])

@@ -43,7 +43,7 @@ def fit(
     max_abundance: Annotated[int, _option("Where the Royle-Nichols sum stops.")] = 100,
     chains: int = 4,
     draws: Annotated[int, _option("Posterior draws in each chain.")] = 1000,
-    warmup: int = 400,
+    warmup: int = 300,
     seed: int = 0,
     timeout_seconds: Annotated[float | None, _option("Stop sampling after this long.")] = None,
     colonisation: Annotated[
@@ -128,7 +128,7 @@ def fit(
     _save(output, best.coefficients)
     if sites and new_sites:
         rows = read_table(new_sites)
-        _save(sites, rows.join(best.predict(rows, seed=seed), lsuffix="_given"))
+        _save(sites, rows.assign(**best.predict(rows, seed=seed)))
     elif sites:
         _save(sites, best.site_table(seed))
     if residuals:

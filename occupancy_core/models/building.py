@@ -1,9 +1,11 @@
 """From formulas and rows to a model, with notes on terms that are known to mislead."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+
+import pandas as pd
 
 from occupancy_core.models.families.base import DETECTION, PARTS, STATE, Family
-from occupancy_core.models.formula import Formula
+from occupancy_core.models.formula import Call, Formula
 from occupancy_core.models.information import level_sites
 from occupancy_core.models.model import Model
 from occupancy_core.models.rows import Rows
@@ -11,7 +13,11 @@ from occupancy_core.models.spatial import SpatialField
 from occupancy_core.models.terms import Grouped, Offset, RegressorTerm, Smooth, Term
 from occupancy_core.results import InputError, Problem
 
-_CALLS = {"s": Smooth, "spatial": SpatialField, "offset": Offset}
+_CALLS: dict[str, Callable[[Call, pd.DataFrame], Term]] = {
+    "s": Smooth,
+    "spatial": SpatialField,
+    "offset": Offset,
+}
 _RECORDER_EFFECT = Problem(
     "recorder_effect",
     "Where recorders keep to their own patches, a recorder effect on detection can overstate "

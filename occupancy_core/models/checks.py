@@ -17,7 +17,7 @@ from occupancy_core.models.sampling import Progress
 from occupancy_core.models.terms import Grouped
 from occupancy_core.results import InputError
 
-STATISTICS: dict[str, Callable[[Floats, Floats], Floats]] = {
+STATISTICS: dict[str, Callable[[np.ndarray, np.ndarray], Floats]] = {
     "freeman_tukey": lambda found, expected: (np.sqrt(found) - np.sqrt(expected)) ** 2,
     "chi_squared": lambda found, expected: (found - expected) ** 2 / np.maximum(expected, 1e-12),
 }

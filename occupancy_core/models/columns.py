@@ -48,15 +48,17 @@ def tidy(column: pd.Series) -> pd.Series:
         column = column.infer_objects()
     if not is_text(column):
         return column
-    codes, values = pd.factorize(column, sort=isinstance(column.dtype, pd.CategoricalDtype))
-    labels = [_label(value).strip() for value in values.tolist()]
-    levels = list(dict.fromkeys(filter(None, labels)))
-    if not isinstance(column.dtype, pd.CategoricalDtype):
-        levels.sort(key=lambda level: (level.casefold(), level))
-    index = pd.Index(levels, dtype="str")
-    recoded = np.append(index.get_indexer(labels), -1)[codes]
-    ordered = getattr(column.dtype, "ordered", False)
-    coded = pd.Categorical.from_codes(recoded, index, ordered)
+    has_order = isinstance(column.dtype, pd.CategoricalDtype)
+    codes, values = pd.factorize(column, sort=has_order)
+    kind = values.categories.dtype if has_order else values.dtype
+    labels = values if isinstance(kind, pd.StringDtype) else pd.Index(map(_label, values.tolist()))
+    labels = labels.astype("str").str.strip()
+    merged, levels = pd.factorize(labels.where(labels != ""))
+    if not has_order:
+        order = np.argsort((levels.str.lower() + " " + levels).array)
+        merged, levels = np.append(np.argsort(order), -1)[merged], levels[order]
+    ordered = has_order and column.dtype.ordered
+    coded = pd.Categorical.from_codes(np.append(merged, -1)[codes], levels, ordered)
     return pd.Series(coded, column.index, name=column.name)
 
 
@@ -162,17 +164,17 @@ class Evaluator:
         if node not in self._learned:
             if len(np.unique(scaled)) <= degree:
                 raise InputError(f"{node} needs more than {degree} different values.")
-            triangle = np.linalg.qr(powers, mode="r")
+            triangle = np.linalg.qr(powers).R
             self._learned[node] = np.linalg.inv(triangle) * np.sign(triangle.diagonal())
         return powers @ self._learned[node][:, 1:]
 
 
 def _is_factor(column: pd.Series) -> bool:
-    """A column of measurements with a stray word is refused, not taken for many categories."""
+    """Measurements kept as text, or with a stray word, are not taken for many categories."""
     if not is_text(column):
         return False
-    levels = pd.Series(column.dropna().unique(), dtype=object, name=column.name)
-    is_number = pd.to_numeric(levels.str.replace(",", "."), errors="coerce").notna()
-    if is_number.sum() > 8 and 0.8 < is_number.mean() < 1:
-        numbers(levels)
-    return True
+    levels = pd.Series(column.dropna().unique(), dtype=str)
+    values = pd.to_numeric(levels.str.replace(",", "."), errors="coerce")
+    share = values.notna().mean()
+    are_codes = share == 1 and (values % 1 == 0).all()
+    return bool(are_codes or share < 0.8 or len(levels) < 9)

@@ -177,10 +177,10 @@ def _summarise(model: _DynamicModel, top: Peak) -> DynamicFit:
         return DynamicFit(problems, coefficients, peak.log_likelihood)
 
     projected, smoothed = model.projected(vector), model.chain(vector).smoothed
-    slopes = differences(lambda at: model.projected(at).mean(axis=1), vector, range(len(vector)))
+    moves = differences(lambda at: model.projected(at).mean(axis=1), vector, range(len(vector)))
     estimates = [
         delta_estimate(peak, value, slope, True) or Estimate(np.nan, np.nan, np.nan, np.nan)
-        for value, slope in zip(projected.mean(axis=1), slopes.T, strict=True)
+        for value, slope in zip(projected.mean(axis=1), moves.T, strict=True)
     ]
     by_season = pd.DataFrame(map(vars, estimates)).rename(columns={"value": "projected"})
     by_season.insert(0, "season", panel.seasons)

@@ -37,7 +37,8 @@ class Criteria:
     def __str__(self) -> str:
         return (
             f"lppd {self.lppd:.1f}, deviance {self.deviance:.1f}, "
-            f"WAIC {self.waic:.1f} (se {self.waic_se:.1f}), LOO {self.loo:.1f} (se {self.loo_se:.1f})"
+            f"WAIC {self.waic:.1f} (se {self.waic_se:.1f}), "
+            f"LOO {self.loo:.1f} (se {self.loo_se:.1f})"
         )
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from occupancy_core.models import checks, evaluation, prediction, summary
 from occupancy_core.models.families.base import PARTS, STATE
 from occupancy_core.models.logistic import Floats
-from occupancy_core.models.model import Model
+from occupancy_core.models.model import Model, Placed
 from occupancy_core.models.posterior import Posterior, Sample
 from occupancy_core.models.sampling import Progress, load_arviz
 from occupancy_core.models.specification import Specification
@@ -156,7 +156,8 @@ class Fit:
         fitted, settings = self._fitted, self.specification.sampling
         if fitted.plug_in:
             raise InputError("Only a posterior can go to ArviZ: use method='laplace' or 'nuts'.")
-        model, posterior, groups = fitted.model, fitted.posterior, {}
+        model, posterior = fitted.model, fitted.posterior
+        groups: dict[str, dict[str, np.ndarray]] = {}
         if isinstance(posterior, Sample):
             chains, groups["sample_stats"] = posterior.chains, {"diverging": posterior.diverging}
         else:
@@ -164,7 +165,8 @@ class Fit:
         groups["posterior"] = dict(
             zip(model.labels(), summary.reported(model, chains), strict=True)
         )
-        for placed in (*model.random, *model.regressors):
+        labelled: list[Placed[Any]] = [*model.random, *model.regressors]
+        for placed in labelled:
             name = f"{PARTS[placed.side]}:{placed.term.label} effects"
             groups["posterior"][name] = np.moveaxis(chains[placed.where], 0, -1)
         if log_likelihood:

@@ -13,6 +13,7 @@ from occupancy_core.models.constant import collapse, fit_constant
 from occupancy_core.models.families.base import STATE
 from occupancy_core.models.fitted import Fit
 from occupancy_core.models.formula import Terms
+from occupancy_core.models.marginal import Breakdown
 from occupancy_core.models.model import Model
 from occupancy_core.models.model_prior import ModelPrior
 from occupancy_core.models.optimise import Spread
@@ -25,6 +26,13 @@ from occupancy_core.models.specification import Specification
 from occupancy_core.results import Estimate, Problem
 
 _CERTAIN_LOG_ODDS = 30
+_APPROXIMATION_FAILS = Problem(
+    "not_converged",
+    "The fit did not converge: the approximation that 'mle' and 'laplace' use for random effects "
+    "fails on these data, as it can when a group holds only a few blank visits. Use "
+    "method='nuts', or remove the effect.",
+    fatal=True,
+)
 
 
 def fit(
@@ -77,19 +85,26 @@ def fit_specification(
     with np.errstate(all="ignore"):
         if specification.method == "nuts":
             return _fit_by_sampling(specification, model, notes + more, progress)
-        return _fit_at_peak(specification, model, notes + more)
+        try:
+            return _fit_at_peak(specification, model, notes + more)
+        except Breakdown:
+            return Fit(specification, (_APPROXIMATION_FAILS, *notes, *more), model)
 
 
 def _season_notes(rows: Rows, columns: list[str]) -> list[Problem]:
-    if "year" in rows.keys or "season" in columns or "season" not in rows.visits.columns:
+    """Signs, other than a `year` column, that the visits cover more than one season."""
+    if "year" in rows.keys or "season" in columns:
         return []
-    if rows.visits[["season"]].iloc[:, 0].nunique() < 2:
-        return []
-    message = (
-        "The table has several seasons, and this model assumes that no site changed between "
-        "them. If sites can change, call that column `year`, or fit the dynamic model."
-    )
-    return [Problem("several_seasons", message)]
+    for name, values in rows.visits.items():
+        is_long = values.dtype.kind == "M" and values.max() - values.min() > pd.Timedelta(days=366)
+        if is_long or (name == "season" and values.nunique() > 1):
+            message = (
+                f"Column {name!r} spans several seasons, and this model assumes that no site "
+                "changed between them. If sites can change, add a `year` column, or fit the "
+                "dynamic model."
+            )
+            return [Problem("several_seasons", message)]
+    return []
 
 
 def _fit_constant(specification: Specification, model: Model, notes: list[Problem]) -> Fit:

@@ -49,9 +49,15 @@ class Formula:
 
     @property
     def needed_columns(self) -> list[str]:
-        """The covariates. Prediction can do without the columns that only name groups."""
+        """Prediction can do without the columns that only name groups."""
+        fields = [call for call in self.calls if call.name == "spatial"]
+        positions = [node.text for call in fields for node in call.arguments]
+        return list(dict.fromkeys(self.covariates + positions))
+
+    @property
+    def covariates(self) -> list[str]:
         nodes = [node for product in self.products for node in product]
-        nodes += [node for call in self.calls for node in call.arguments]
+        nodes += [node for call in self.calls if call.name != "spatial" for node in call.arguments]
         names = [name for node in nodes for name in node.columns()]
         names += [name for regressor in self.regressors for name in regressor.columns]
         return list(dict.fromkeys(names))

@@ -10,6 +10,7 @@ from occupancy_core.models.logistic import Floats
 from occupancy_core.results import InputError
 
 INTERCEPT = "(Intercept)"
+MOST_DESIGN_CELLS = 100_000_000
 _MOST_COLUMNS = 300
 
 
@@ -79,7 +80,7 @@ class Linear:
             for node in product:
                 rest = frozenset(product) - {node}
                 more, values = self._encode(node, rows, drop_first=rest in spanned)
-                self._limit(len(names) + len(labels) * len(more), node)
+                self._limit(len(names) + len(labels) * len(more), rows, node)
                 if len(product) == 1 and self._evaluator.factor(node, rows):
                     spanned.add(rest)
                 labels = [f"{old}:{new}" if old else new for new in more for old in labels]
@@ -98,13 +99,13 @@ class Linear:
         if (factor := self._evaluator.factor(node, rows)) is None:
             return [str(node)], self._evaluator.numbers(node, rows)[None]
         codes, levels = factor
-        self._limit(len(levels), node)
+        self._limit(len(levels), rows, node)
         shown = np.arange(drop_first and len(levels) > 1, len(levels))
         return [f"{node}[{levels[i]}]" for i in shown], (codes == shown[:, None]).astype(float)
 
-    def _limit(self, columns: int, node: Node) -> None:
-        if columns > _MOST_COLUMNS:
+    def _limit(self, columns: int, rows: pd.DataFrame, node: Node) -> None:
+        if columns > (most := min(_MOST_COLUMNS, MOST_DESIGN_CELLS // max(len(rows), 1))):
             raise InputError(
-                f"With {node}, the {self._part} formula has over {_MOST_COLUMNS} coefficients. "
+                f"With {node}, the {self._part} formula has over {most} coefficients. "
                 "For a column with many categories use a random effect, as in (1|recorder)."
             )

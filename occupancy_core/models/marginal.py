@@ -27,7 +27,16 @@ from occupancy_core.results import InputError
 
 _MOST_SHARED_EFFECTS = 5000
 _MOST_ENTRIES = 4e7
+_MOST_TRIES = 80
 _NUDGE = 1e-4
+
+
+class Breakdown(Exception):
+    """The search is being drawn to where the approximation, not the likelihood, is high.
+
+    A blank site may be empty or hard to search, which gives its effect two modes. Where they
+    merge the Hessian vanishes and the approximation rises without limit.
+    """
 
 
 class Mode(NamedTuple):
@@ -48,6 +57,7 @@ class Marginal:
         owners = (level_sites(placed.term, placed.side, model.rows) for placed in model.random)
         self._owners = [sites for sites in owners if sites is not None]
         self._best: Mode | None = None
+        self._tries_left = _MOST_TRIES + 6 * model.outer_size
         self.latest: Mode | None = None
         local = np.bincount(np.concatenate([[0], *self._owners]))
         shared = sum(placed.term.size for placed in model.random) - local.sum() + 1
@@ -59,11 +69,18 @@ class Marginal:
             )
 
     def __call__(self, outer: Floats) -> Point:
+        self._tries_left -= 1
+        if self._tries_left < 0:
+            raise Breakdown
         self.latest = mode = self._mode(outer)
         if mode is None:
             return impossible(len(outer))
         if self._best is None or mode.height > self._best.height - 2:
             self._best = mode
+            # Data should narrow an effect. Many that are far wider than their prior show trouble.
+            widening = mode.factor.variances() / np.exp(2 * self._model.log_sds(mode.vector)[0])
+            if (widening > 2.5).sum() > 2 + 0.02 * len(widening):
+                raise Breakdown
         return Point(mode.height, self._gradient(mode), lambda: self._rough_information(mode))
 
     def _mode(self, outer: Floats) -> Mode | None:
@@ -78,7 +95,7 @@ class Marginal:
         def joint(at: Floats) -> tuple[float, Floats, Mixture]:
             height, gradient, mixture = model.log_likelihood(at)
             gradient[effects] -= precisions * at[effects]
-            return height - precisions @ at[effects] ** 2 / 2, gradient, mixture
+            return height - precisions.dot(at[effects] ** 2) / 2, gradient, mixture
 
         def factorise(concave: bool = False) -> Factor:
             blocks = information_blocks(mixture, model.random, concave)
@@ -88,7 +105,7 @@ class Marginal:
         if not np.isfinite(height):
             return None
         last_gain = np.inf
-        for _ in range(200):
+        for _ in range(80):
             # An old factor serves for as long as each step gains far less than the one before.
             step = None if factor is None else factor.solve(gradient[effects])
             if step is None or step @ gradient[effects] > last_gain / 50:
@@ -99,9 +116,9 @@ class Marginal:
                 except np.linalg.LinAlgError:
                     factor = factorise(concave=True)
                 step = factor.solve(gradient[effects])
-            if (last_gain := step @ gradient[effects]) < 1e-19:
+            if (last_gain := step.dot(gradient[effects])) < 1e-19:
                 break
-            for _ in range(60):
+            for _ in range(30):
                 trial = np.concatenate([outer, vector[effects] + step])
                 if (there := joint(trial))[0] >= height - 1e-13 * abs(height):
                     break
@@ -212,7 +229,7 @@ class Marginal:
             )
         row = np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))
         entries = factor.entries(matrix.indices + first, design.indices[row] + second)
-        return np.bincount(row, matrix.data * entries, matrix.shape[0])
+        return np.bincount(row, matrix.data * entries, matrix.shape[0]).astype(float)
 
     def _rough_information(self, mode: Mode) -> Floats:
         """Enough to start a quasi-Newton search with steps of the right size."""

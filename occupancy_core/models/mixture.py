@@ -17,7 +17,7 @@ Sides = tuple[Floats, Floats]
 
 
 class StateTerms(NamedTuple):
-    """Each state's log probability. Its slope is the state less `mean`, its curvature -`variance`."""
+    """Each state's log probability, with slope state - `mean` and curvature -`variance`."""
 
     log_terms: Floats
     mean: Floats

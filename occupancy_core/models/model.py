@@ -105,15 +105,15 @@ class Model:
 
     def predictor(self, side: int, vector: Floats) -> Floats:
         """One side's predictor for the fitted rows; `vector` may be parameters x draws."""
-        first, *rest = (
-            placed.term.value(placed.term.fitted_design, vector[placed.where])
-            for placed in self.terms
-            if placed.side == side
-        )
-        return sum(rest, first)
+        total = None
+        for placed in self.terms:
+            if placed.side == side:
+                value = placed.term.value(placed.term.fitted_design, vector[placed.where])
+                total = value if total is None else total + value
+        return cast(Floats, total)
 
     def extra_values(self, vector: Floats) -> Floats:
-        pairs = zip(self.parameters, vector[self.extras], strict=False)
+        pairs = zip(self.parameters, vector[self.extras].tolist(), strict=False)
         return np.array([parameter.value(free)[0] for parameter, free in pairs])
 
     def inputs(self, vector: Floats) -> tuple[Floats, Floats, Floats]:
@@ -133,7 +133,7 @@ class Model:
         return gradient
 
     def log_likelihood(self, vector: Floats) -> tuple[float, Floats, Mixture]:
-        """The log-likelihood given any random effects, its gradient, and the mixture behind them."""
+        """The log-likelihood given any random effects, its gradient, and its mixture."""
         state, detection, extras = self.inputs(vector)
         mixture = self.family.mixture(self.data, state, detection, extras)
         gradient = self.pull_back(vector, mixture.slopes())

@@ -31,13 +31,15 @@ class ModelPrior:
         reported = block_diag(*(placed.term.to_reported for placed in model.linear))
         standard = block_diag(*(placed.term.to_standard for placed in model.linear))
         intercepts = dict(zip(PARTS, model.family.intercept_priors(model.data), strict=True))
-        rows, priors = defaultdict(list), {}
+        # Coefficients with equal priors are evaluated together.
+        priors: list[Prior] = []
+        rows = defaultdict(list)
         for i, (part, term) in enumerate(names[:linear]):
             chosen = self._chosen(part, term, "identity")
             prior = chosen or (intercepts[part] if term == INTERCEPT else _SLOPE)
-            rows[id(prior)].append((reported if chosen else standard)[i])
-            priors[id(prior)] = prior
-        self._linear = [(priors[key], np.array(rows[key])) for key in rows]
+            priors.append(prior)
+            rows[priors.index(prior)].append((reported if chosen else standard)[i])
+        self._linear = [(priors[first], np.array(group)) for first, group in rows.items()]
         self._parameters: list[Parameter] = [
             replace(p, prior=self._chosen(p.part, p.term, p.link) or p.prior)
             for p in model.parameters

@@ -1,13 +1,14 @@
 """Finding the maximum of the likelihood, or of the posterior, and the curvature there."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 import numpy as np
 
 from occupancy_core.models.families.base import STATE
 from occupancy_core.models.information import fixed_information
 from occupancy_core.models.logistic import Floats
-from occupancy_core.models.marginal import Marginal
+from occupancy_core.models.marginal import Breakdown, Marginal
 from occupancy_core.models.model import Model
 from occupancy_core.models.model_prior import ModelPrior
 from occupancy_core.models.optimise import Peak, Point, Spread, differences, maximise
@@ -86,8 +87,9 @@ def climb_from(model: Model, outer: Floats) -> Floats:
     if not model.random:
         return maximise(fixed_objective(model, None), outer, model.reach).position
     marginal = Marginal(model)
-    marginal(peak := maximise(marginal, outer, model.reach, newton=False).position)
-    return marginal.latest.vector if marginal.latest else model.padded(peak)
+    with suppress(Breakdown):
+        marginal(maximise(marginal, outer, model.reach, newton=False).position)
+    return marginal.latest.vector if marginal.latest else model.padded(outer)
 
 
 def approximate(model: Model, prior: ModelPrior | None) -> Approximation:
@@ -112,8 +114,7 @@ def _with_random_effects(model: Model, prior: ModelPrior | None) -> Approximatio
     peak = maximise(objective, np.append(fixed, log_sds), model.reach, newton=False)
     here, mode = objective(peak.position), marginal.latest
     if mode is None:
-        nothing = Spread.at_peak(np.zeros((model.outer_size, model.outer_size)))
-        return Approximation(model.padded(peak.position), nothing, np.nan, converged=False)
+        raise Breakdown
 
     information, response = [], []
     for move in np.eye(model.outer_size) * _NUDGE:

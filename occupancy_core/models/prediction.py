@@ -12,6 +12,7 @@ from occupancy_core.models.logistic import Z_95, Floats
 from occupancy_core.models.model import Model
 from occupancy_core.models.posterior import Approximation, Posterior
 from occupancy_core.models.rows import group_codes, site_keys, with_roles
+from occupancy_core.models.spatial import SpatialField
 from occupancy_core.models.summary import Quantity, quantities
 from occupancy_core.models.terms import Grouped
 from occupancy_core.results import InputError
@@ -56,13 +57,16 @@ def predictor_draws(
     rows: pd.DataFrame,
     draws: Floats,
     random: np.random.Generator | None,
-    with_groups: bool = True,
+    typical: bool = False,
 ) -> Floats:
-    """Rows x draws. Groups not met in fitting get fresh effects, or 0 without `random`."""
+    """Rows x draws. Groups not met in fitting get fresh effects, or 0 without `random`.
+
+    For `typical` rows, every group's effect and any spatial field are 0.
+    """
     require(rows, model.formulas[side].needed_columns)
     total = np.zeros((len(rows), draws.shape[1]))
     for placed in model.terms:
-        if placed.side != side or (isinstance(placed.term, Grouped) and not with_groups):
+        if placed.side != side or (typical and isinstance(placed.term, Grouped | SpatialField)):
             continue
         design, values = placed.term.design(rows), draws[placed.where]
         if isinstance(placed.term, Grouped):
@@ -74,7 +78,7 @@ def predictor_draws(
 
 
 def predict(
-    fitted: Fitted, name: str, rows: pd.DataFrame, draws: int, seed: int, with_groups: bool = True
+    fitted: Fitted, name: str, rows: pd.DataFrame, draws: int, seed: int, typical: bool = False
 ) -> pd.DataFrame:
     """The quantity for each row, with its se and 95% interval."""
     quantity, model, posterior = fitted.quantity(name), fitted.model, fitted.posterior
@@ -84,9 +88,9 @@ def predict(
         vectors = point + posterior.spread.root
     random, pieces = np.random.default_rng(seed), [np.empty((0, 4))]
     for chunk in _chunks(rows, vectors.shape[1]):
-        values = predictor_draws(model, quantity.side, chunk, vectors, random, with_groups)
+        values = predictor_draws(model, quantity.side, chunk, vectors, random, typical)
         if fitted.plug_in:
-            centre = predictor_draws(model, quantity.side, chunk, point, None, with_groups)
+            centre = predictor_draws(model, quantity.side, chunk, point, None, typical)
             se = np.sqrt(((values - centre) ** 2).sum(axis=1) / (1 if exact else values.shape[1]))
             (value, low, high), slopes = quantity.transform(
                 centre.T + np.outer([0, -Z_95, Z_95], se)
@@ -105,19 +109,19 @@ def _chunks(rows: pd.DataFrame, draws: int) -> Iterator[pd.DataFrame]:
 
 
 def effect_curve(fitted: Fitted, name: str, column: str, draws: int, seed: int) -> pd.DataFrame:
-    """The quantity along one column, with the others typical and group effects at zero."""
+    """The quantity along one column, with the others typical, and groups and field at zero."""
     side = fitted.quantity(name).side
     rows, columns = fitted.model.frames[side], fitted.model.formulas[side].needed_columns
-    if column not in columns:
+    if column not in fitted.model.formulas[side].covariates:
         raise InputError(f"{column!r} is not a covariate of {name} in this model.")
     values = rows[column].drop_duplicates().sort_values()
     if not is_text(values) and len(values) > _CURVE_POINTS:
         ranked = numbers(values)
         targets = np.linspace(ranked[0], ranked[-1], _CURVE_POINTS)
         values = values.iloc[np.unique(np.searchsorted(ranked, targets))]
-    typical = {other: _typical(rows[other]) for other in columns}
-    grid = pd.DataFrame(typical | {column: values.reset_index(drop=True)})
-    curve = predict(fitted, name, grid, draws, seed, with_groups=False)
+    others = {other: _typical(rows[other]) for other in columns}
+    grid = pd.DataFrame(others | {column: values.reset_index(drop=True)})
+    curve = predict(fitted, name, grid, draws, seed, typical=True)
     return curve.assign(value=grid[column])[["value", *curve.columns]]
 
 

@@ -160,7 +160,7 @@ DISTRIBUTIONS = Normal, StudentT, Logistic, HalfNormal, Exponential, Gamma, LogN
 def read_priors(lines: Iterable[str]) -> dict[str, Prior]:
     """Priors from text such as "occupancy:elev = Normal(0, 1)"."""
     by_name = {kind.__name__.casefold(): kind for kind in DISTRIBUTIONS}
-    priors = {}
+    priors: dict[str, Prior] = {}
     for line in filter(str.strip, lines):
         key, _, text = line.rpartition("=")
         name, _, arguments = text.strip().removesuffix(")").partition("(")

@@ -54,6 +54,9 @@ def with_roles(table: pd.DataFrame) -> pd.DataFrame:
     if not isinstance(table, pd.DataFrame):
         raise InputError("Give a pandas table with a row for each visit and columns site and y.")
     typed = {str(name).strip().casefold(): name for name in table.columns}
+    if "x" in typed:
+        # Beside an X, a Y is a coordinate.
+        typed.pop("y", None)
     aliases = {role: typed[role] for role in _ROLES if role in typed and role not in table.columns}
     require(table, aliases.values())
     return table.assign(**{role: table[name] for role, name in aliases.items()})
@@ -122,4 +125,4 @@ def _refuse(column: pd.Series, wrong: np.ndarray, rule: str) -> None:
 
 def declined(table: pd.DataFrame) -> tuple[Problem, ...]:
     """The reasons, if any, why the records behind a table of visits cannot be analysed."""
-    return tuple(Problem(*reason, fatal=True) for reason in table.attrs.get("declined", ()))
+    return tuple(Problem(code, text, True) for code, text in table.attrs.get("declined", ()))

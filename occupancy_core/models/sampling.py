@@ -25,7 +25,7 @@ _POLL_SECONDS = 0.1
 class Sampling:
     chains: int = 4
     draws: int = 1000
-    warmup: int = 400
+    warmup: int = 300
     seed: int = 0
     timeout_seconds: float | None = None
 
@@ -86,7 +86,7 @@ class SamplerSpace:
             likelihood, pull, _ = model.log_likelihood(vector)
             gradient += pull
             if model.random:
-                height -= position[effects] @ position[effects] / 2
+                height -= position[effects].dot(position[effects]) / 2
                 gradient[fixed : model.outer_size] += (pull[effects] * vector[effects]) @ slopes
                 gradient[effects] = pull[effects] * sds - position[effects]
             gradient[:fixed] = gradient[:fixed].dot(self._root)

@@ -1,4 +1,4 @@
-"""A spatial field: a Matérn 3/2 Gaussian process in a basis of sines (Riutort-Mayol et al. 2023)."""
+"""A spatial field: a Matérn 3/2 Gaussian process made of sines (Riutort-Mayol et al. 2023)."""
 
 import math
 
@@ -7,6 +7,7 @@ import pandas as pd
 
 from occupancy_core.models.columns import Evaluator
 from occupancy_core.models.formula import Call
+from occupancy_core.models.linear import MOST_DESIGN_CELLS
 from occupancy_core.models.logistic import Floats
 from occupancy_core.models.priors import LogNormal, Parameter
 from occupancy_core.models.terms import RandomTerm
@@ -42,7 +43,8 @@ class SpatialField(RandomTerm):
         self._stretch = km / self._half_width_km
         self._box = (high - low) / 2 * self._stretch + _MARGIN
 
-        self.size = call.whole_number("basis", int(np.clip(places // 3, 60, 250)), 4, 1000)
+        most = min(1000, MOST_DESIGN_CELLS // len(rows))
+        self.size = call.whole_number("basis", min(max(places // 3, 60), 250, most), 4, most)
         waves = np.indices((self.size, self.size)).reshape(2, -1).T + 1
         frequencies = waves * np.pi / (2 * self._box)
         squares = (frequencies**2).sum(axis=1)

@@ -21,7 +21,7 @@ NOT_CONVERGED = Problem(
     "tell: remove a term, or use method='laplace' or 'nuts', whose priors steady the fit.",
     fatal=True,
 )
-_WORK_PER_SUMMARY = 1e7
+_WORK_PER_SUMMARY = 5e6
 _MOST_EFFECTS_DIAGNOSED = 40
 
 
@@ -65,7 +65,7 @@ def from_draws(values: Floats) -> Estimate:
 
 def mean_draws(model: Model, quantity: Quantity, draws: Floats) -> Floats:
     """The quantity's mean over sites or visits, for each draw."""
-    batches = 1 + draws.shape[1] * len(model.frames[quantity.side]) // 200_000
+    batches = 1 + draws.shape[1] * len(model.frames[quantity.side]) // 50_000
     return np.concatenate(
         [
             quantity.transform(model.predictor(quantity.side, batch))[0].mean(axis=0)
@@ -168,7 +168,7 @@ def _mixing(chains: Floats) -> tuple[Floats, Floats]:
         half = chains.shape[2] // 2
         chains = chains[:, :, : 2 * half].reshape(len(chains), 2, half)
     with np.errstate(all="ignore"):
-        return np.array([[arviz.ess(one), arviz.rhat(one)] for one in chains]).T
+        return np.array(list(map(arviz.ess, chains))), np.array(list(map(arviz.rhat, chains)))
 
 
 def diagnose(
@@ -211,7 +211,8 @@ def peak_problems(peak: Approximation, free: Sequence[str], lost: Sequence[str])
     if not free:
         return []
     message = (
-        f"No estimate is given for {', '.join(free)}: the best fit lies on the boundary. For an sd or a "
+        f"No estimate is given for {', '.join(free)}: the best fit lies on the boundary. "
+        "For an sd or a "
         "false-positive rate that usually means zero, so the term can go. For a covariate it "
         "means that some sites or visits are fitted as certain; merge rare categories, or use "
         "method='laplace'."

@@ -109,7 +109,9 @@ def _simulated() -> Data:
             spatial_sd=st.slider("Strength of a spatial pattern (sd)", 0.0, 3.0, 0.0, 0.1),
             missing_share=st.slider("Share of visits missed", 0.0, 0.6, 0.0, 0.05),
         )
-        seed = st.number_input("Seed", 0, 1_000_000, 1)
+        seed = st.number_input("Seed", 0, 1_000_000, 0)
+
+    st.caption("In this made-up survey, x1 describes each site and w1 each visit.")
 
     def simulate() -> Data:
         truth = simulate_survey(survey, seed)
@@ -163,10 +165,12 @@ def _own_table() -> Data:
     name, digest, given = st.session_state["model_upload"]
     table, row = with_roles(given), st.container(horizontal=True)
     roles = {"site": "Which column names the site?", "y": "Which holds what was found?"}
+    columns = list(table.columns)
     picked = {
-        role: row.selectbox(question, given.columns, index=None, width=260)
+        role: row.selectbox(
+            question, columns, columns.index(role) if role in columns else None, width=260
+        )
         for role, question in roles.items()
-        if role not in table.columns
     }
     st.caption(f"{plain(name)}: {len(table):,} rows")
     if None in picked.values():
@@ -175,7 +179,7 @@ def _own_table() -> Data:
 
     def named() -> Data:
         chosen = {role: table[column] for role, column in picked.items()}
-        return Data(table.drop(columns=list(picked.values())).assign(**chosen), key, digest)
+        return Data(table.drop(columns=list({*picked.values()})).assign(**chosen), key, digest)
 
     return _kept(key, named)
 

@@ -127,7 +127,7 @@ def _coefficients(fit: Fit, model: Model, data: Data) -> None:
 
 def _effects(fit: Fit, model: Model, data: Data) -> None:
     pairs = [
-        (side, name) for side in (STATE, DETECTION) for name in model.formulas[side].needed_columns
+        (side, name) for side in (STATE, DETECTION) for name in model.formulas[side].covariates
     ]
     groups = fit.random_effects() if any(formula.groups for formula in model.formulas) else None
     if not pairs and groups is None:

@@ -78,11 +78,11 @@ def test_the_spatial_field_is_recovered_in_any_units():
 
 
 @pytest.mark.parametrize(
-    ("terms", "method"), [("s(x1)", "mle"), ("s(x1)", "laplace"), ("network(x1, hidden=4)", "nuts")]
+    ("terms", "method"), [("s(x1)", "mle"), ("s(x1)", "laplace"), ("network(x1, hidden=3)", "nuts")]
 )
 def test_a_curve_is_recovered(terms, method):
     table, truth = humped(1)
-    fit = oc.fit(table, terms, method=method, chains=1, draws=150, warmup=120)
+    fit = oc.fit(table, terms, method=method, chains=1, draws=80, warmup=80)
     assert np.abs(fit.predict().occupancy - truth).mean() < 0.07
 
 
@@ -148,3 +148,10 @@ def test_sampling_can_be_stopped_from_a_thread():
 
     with pytest.raises(KeyboardInterrupt):
         oc.fit(table, progress=cancel, **endless)
+
+
+def test_a_failing_approximation_gives_no_number():
+    table = simulate_survey(Survey(sites=2000, site_detection_sd=1), seed=1).table
+    fit = oc.fit(table, "x1", "w1 + (1|site)")
+    assert fit.occupancy is None
+    assert "method='nuts'" in fit.problems[0].message

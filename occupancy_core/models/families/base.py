@@ -30,7 +30,7 @@ class Start(NamedTuple):
 
 @dataclass(frozen=True)
 class Family(ABC):
-    """`state` and `detection` are the two linear predictors; `extras` the values of `parameters`."""
+    """`state` and `detection` are the two predictors; `extras` the values of `parameters`."""
 
     false_positives: str | None = None
     max_abundance: int = 100

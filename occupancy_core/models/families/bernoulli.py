@@ -59,5 +59,5 @@ class _ErrorsAnywhere(BlendTerms):
 
     def extras_gradient(self, weights: Floats) -> list[float]:
         chance = self._false_chance
-        excess = (1 - self.signal_share(weights)) @ (self.data.y - chance)
+        excess = float((1 - self.signal_share(weights)) @ (self.data.y - chance))
         return [excess / (chance * (1 - chance))]

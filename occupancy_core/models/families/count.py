@@ -35,7 +35,7 @@ class Count(Family):
         return duration * (states * (rate + if_occupied) + (1 - states) * if_empty)
 
     def detection(self, detection: Floats) -> tuple[Floats, Floats]:
-        rate = np.exp(np.minimum(np.maximum(detection, -LARGEST_LOG), LARGEST_LOG))
+        rate = np.exp(detection.clip(-LARGEST_LOG, LARGEST_LOG))
         return rate, rate
 
     def parameters(self, data: Observations) -> list[Parameter]:
@@ -86,12 +86,15 @@ class _CountTerms(VisitTerms):
         self.data, self._rate = data, rate
         self._if_empty, self._if_occupied = if_empty, if_occupied
         self._total = total = rate + if_occupied
-        self._excess = data.y / total - data.duration
+        self._excess = data.y / total
+        self._excess -= data.duration
         empty = data.log_blank
         if if_empty:
             empty = data.totals * math.log(if_empty) - data.total_durations * if_empty
-        occupied = data.by_site(data.y * np.log(total) - data.duration * total)
-        self.log_terms = np.array([empty, occupied]) + data.poisson_constants
+        occupied = np.log(total)
+        occupied *= data.y
+        occupied -= data.duration * total
+        self.log_terms = np.array([empty, data.by_site(occupied)]) + data.poisson_constants
 
     def slope(self) -> Floats:
         return (self._rate * self._excess)[None]
@@ -100,7 +103,7 @@ class _CountTerms(VisitTerms):
         return self.slope() - self.data.y * (self._rate / self._total) ** 2
 
     def extras_gradient(self, weights: Floats) -> list[float]:
-        gradient = weights[0] @ (self.data.totals / self._if_empty - self.data.total_durations)
+        gradient = weights[0].dot(self.data.totals / self._if_empty - self.data.total_durations)
         if self._if_occupied:
-            gradient += weights[1] @ self.data.by_site(self._excess)
+            gradient += weights[1].dot(self.data.by_site(self._excess))
         return [gradient]
