@@ -12,7 +12,7 @@ from occupancy_core.analysis.remedies import compare_methods
 from occupancy_core.analysis.sweeps import Setting
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, score
 
-FIRST_SEED = 100_000
+FIRST_SEED = 200_000
 TARGET_SEASONS, OTHER_SEASONS = 500, 200
 
 

@@ -131,6 +131,7 @@ def fit_effects(
     """Newton's method, updating the groups' spreads between steps (MacKay's fixed point).
 
     The effects are the intercept, then those with a known prior sd, then each group in turn.
+    The recorders' group begins with the last term, whose prior sd is their variance, not their sd.
     """
     known, groups = np.array([_INTERCEPT_SD, *known_sds]), len(group_sizes)
     group = np.repeat(np.arange(groups), np.array(group_sizes, dtype=np.intp))
@@ -138,7 +139,10 @@ def fit_effects(
     values[0] = logit(np.clip(likelihood.y.mean(), 0.05, 0.95)) - 0.5
     doubt = np.zeros(likelihood.recorders)
     for _ in range(_MOST_STEPS):
-        precision = np.append(known, sds[group]) ** -2
+        relative = np.ones(len(values))
+        if likelihood.recorders:
+            relative[-likelihood.recorders - 1] = sds[-1]
+        precision = (np.append(known, sds[group]) * relative) ** -2
         finds = likelihood.y - likelihood.doubt_shift(values, doubt)
         gradient, curvature = likelihood.derivatives(values, finds)
         curvature = curvature.with_prior(precision)
@@ -150,7 +154,8 @@ def fit_effects(
         values = values + step
         doubt, learned = 1 / curvature.own, 1 - curvature.variances() * precision
         evidence, squares = (
-            np.bincount(group, part[len(known) :], groups) for part in (learned, values**2)
+            np.bincount(group, part[len(known) :], groups)
+            for part in (learned, (values / relative) ** 2)
         )
         previous = sds
         sds = np.sqrt((squares + _GUESS_WEIGHT * _GUESSED_SD**2) / (evidence + _GUESS_WEIGHT))

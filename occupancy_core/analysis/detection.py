@@ -16,8 +16,6 @@ from occupancy_core.visits.keys import run_starts
 
 RECORDER, LIST_LENGTH, TIME_OF_YEAR = ALLOWANCES = ("recorder", "list length", "time of year")
 
-# The prior sd of the slope on a recorder's success, as a share of the spread of skill.
-_SUCCESS_SCALE = 0.8
 _SEASON_WAVES = np.arange(1, 9)
 _SHORTEST_SEASON_DAYS = 14
 _SKILL_NODES, _SKILL_WEIGHTS = np.polynomial.hermite_e.hermegauss(5)
@@ -151,7 +149,7 @@ def _success_of_recorders(site: Indices, recorder: Indices, detected: NDArray[np
     pairs = run_starts(site * (recorder.max() + 1) + recorder)
     found = np.bincount(recorder[pairs], detected[site[pairs]])
     share, some = found / np.bincount(recorder[pairs]), found > 0
-    return _SUCCESS_SCALE * some * (share - share[some].mean()) / max(share[some].std(), 0.1)
+    return some * (share - share[some].mean()) / max(share[some].std(), 0.1)
 
 
 def _shrunk_terms(table: pd.DataFrame, allow_for: Collection[str]) -> dict[str, Floats]:

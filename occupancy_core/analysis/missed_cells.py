@@ -22,7 +22,7 @@ from occupancy_core.visits.keys import run_starts
 
 # Prior sds on the logit scale. Slopes are on the logs of visits and of list length.
 _INTERCEPT_SD = 2.5
-_SLOPE_SD = 0.5
+_SLOPE_SD = 0.4
 _SPREAD_SD = 3.0
 # Skill and patchiness can never be told apart exactly. In large simulated schemes that leaves an
 # error of about this share of the cells missed, for each unit of the spread of skill.
