@@ -10,6 +10,7 @@ from occupancy_core.models.columns import require
 from occupancy_core.models.families.base import DETECTION, STATE
 from occupancy_core.models.logistic import Floats, Integers
 from occupancy_core.models.model import Model
+from occupancy_core.models.one_thread import one_thread
 from occupancy_core.models.peaks import climb_from
 from occupancy_core.models.prediction import Fitted, draw_responses
 from occupancy_core.models.rows import group_codes
@@ -67,6 +68,7 @@ class Residuals:
         return pd.concat(vars(self), names=["part"]).reset_index(level="part")
 
 
+@one_thread()
 def check(
     fitted: Fitted, by: str, statistic: str, replicates: int, seed: int, progress: Progress | None
 ) -> Check:

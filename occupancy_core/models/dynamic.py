@@ -7,13 +7,13 @@ import pandas as pd
 from scipy.linalg import block_diag
 from scipy.special import logit
 
-from occupancy_core.models.columns import require
 from occupancy_core.models.families.bernoulli import Bernoulli
 from occupancy_core.models.formula import Formula, read_formula
 from occupancy_core.models.linear import Linear
 from occupancy_core.models.logistic import Z_95, Floats, Trials
+from occupancy_core.models.one_thread import one_thread
 from occupancy_core.models.optimise import Peak, Point, Spread, differences, maximise
-from occupancy_core.models.panel import Panel
+from occupancy_core.models.panel import Panel, season_column
 from occupancy_core.models.peaks import highest_peak
 from occupancy_core.models.posterior import Approximation
 from occupancy_core.models.rows import declined, select_rows, with_roles
@@ -59,6 +59,7 @@ class DynamicFit:
         return "\n".join([*lines, *map(str, self.problems)])
 
 
+@one_thread()
 def fit_dynamic(
     table: pd.DataFrame,
     occupancy: str = "1",
@@ -80,10 +81,8 @@ def fit_dynamic(
     table = with_roles(table)
     if reasons := declined(table):
         return DynamicFit(reasons)
-    season = "year" if "year" in table.columns and "season" not in table.columns else "season"
-    require(table, [season])
     columns = [name for formula in formulas for name in formula.columns]
-    rows = select_rows(table, Bernoulli(), columns, ["site", season])
+    rows = select_rows(table, Bernoulli(), columns, ["site", season_column(table)])
     model = _DynamicModel(Panel(rows), formulas)
     if reasons := tuple(Bernoulli().unanswerable(rows.data)):
         return DynamicFit((*reasons, *rows.problems))

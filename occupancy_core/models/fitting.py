@@ -16,6 +16,7 @@ from occupancy_core.models.formula import Terms
 from occupancy_core.models.marginal import Breakdown
 from occupancy_core.models.model import Model
 from occupancy_core.models.model_prior import ModelPrior
+from occupancy_core.models.one_thread import one_thread
 from occupancy_core.models.optimise import Spread
 from occupancy_core.models.peaks import approximate, fixed_objective
 from occupancy_core.models.posterior import Approximation
@@ -65,6 +66,7 @@ def fit(
     return fit_specification(table, specification, progress)
 
 
+@one_thread()
 def fit_specification(
     table: pd.DataFrame, specification: Specification, progress: Progress | None = None
 ) -> Fit:

@@ -5,12 +5,28 @@ import re
 import numpy as np
 import pandas as pd
 
-from occupancy_core.models.columns import is_text
-from occupancy_core.models.rows import Rows
+from occupancy_core.models.columns import is_text, require
+from occupancy_core.models.rows import Rows, group_codes
 from occupancy_core.results import InputError
 
 _MOST_SEASONS = 300
 _MOST_CELLS = 20_000_000
+
+
+def season_column(table: pd.DataFrame) -> str:
+    """`season`, or `year` where there is none."""
+    present = [name for name in ("season", "year") if name in table.columns]
+    require(table, present or ["season"])
+    # A winter can touch two years, but a season that touches more is a time of year.
+    if (
+        len(present) == 2
+        and table["year"].groupby(group_codes(table, ["season"])).nunique().max() > 2
+    ):
+        raise InputError(
+            "The same `season` recurs in several years. Number the seasons through the years, "
+            "or remove that column to step from year to year."
+        )
+    return present[0]
 
 
 class Panel:

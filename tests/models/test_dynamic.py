@@ -75,6 +75,7 @@ def test_labelled_seasons_go_by_their_numbers(table):
         ({"year": 2020}, {}, "at least two"),
         ({"year": lambda t: t.year * 1000}, {}, "limit"),
         ({"season": lambda t: np.where(t.year > 2021, "autumn", "spring")}, {}, "order"),
+        ({"season": lambda t: t.index % 2}, {}, "recurs"),
         ({}, {"colonisation": "rain"}, "'rain' changes between seasons"),
         ({}, {"detection": "(1|site)"}, "covariates and factors only"),
     ],
