@@ -112,7 +112,7 @@ def fit_chances(estimate: Recommended, cells: MapCells, covariates: Covariates) 
     for values, serves in _by_what_is_known(covariates.values, count):
         terms = np.column_stack([np.ones(len(km)), effort, values])
         term_sds = np.array([_INTERCEPT_SD, _EFFORT_SD, *[_COVARIATE_SD] * values.shape[1]])
-        spans = ~np.isnan(values).any(axis=1)
+        spans = np.isnan(values).sum(axis=1) == 0
         finds = found[spans[:count]], chance_found[spans[:count]]
         surface = fit_surface(km[spans], terms[spans], term_sds, *finds)
         before = surface.predict()
@@ -123,7 +123,24 @@ def fit_chances(estimate: Recommended, cells: MapCells, covariates: Covariates) 
     blank = np.flatnonzero(~cells.sighted[:count])
     missed = estimate.occupancy.value * count - (count - len(blank))
     mean[blank] += _shift_to_total(LogOdds(mean[blank], sd[blank]), missed)
+    unvisited = cells.visits == 0
+    mean[unvisited & ~cells.sighted] += _room_for_stray_sightings(LogOdds(mean, sd), cells)
     return Chances(estimate.occupancy, cells, surfaces, LogOdds(mean, sd))
+
+
+def _room_for_stray_sightings(log_odds: LogOdds, cells: MapCells) -> float:
+    """A change in log odds for unvisited cells, so that no sighting among them is counted twice.
+
+    A one-species list shows which unvisited cell is occupied, not that more are than was thought.
+    """
+    unvisited = (cells.visits == 0) & cells.in_area
+    seen, unseen = unvisited & cells.sighted, unvisited & ~cells.sighted
+    if not (seen.any() and unseen.any()):
+        return 0.0
+    chance = log_odds.chance()[0]
+    expected = chance[unseen].sum()
+    total = max(expected - (1 - chance[seen]).sum(), expected / 2)
+    return _shift_to_total(LogOdds(log_odds.mean[unseen], log_odds.sd[unseen]), total)
 
 
 def _by_what_is_known(values: Floats, analysed: int) -> Iterator[tuple[Floats, Mask]]:
@@ -133,7 +150,7 @@ def _by_what_is_known(values: Floats, analysed: int) -> Iterator[tuple[Floats, M
     their own, with only the covariates that every cell has.
     """
     missing = np.isnan(values)
-    complete = ~missing.any(axis=1)
+    complete = missing.sum(axis=1) == 0
     if complete[:analysed].sum() < FEWEST_SITES:
         complete[:] = False
     else:

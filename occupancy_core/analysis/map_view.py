@@ -27,13 +27,14 @@ class Window:
 
 @dataclass(frozen=True, eq=False)
 class MapView:
-    """`squares` are the map's cells or, if `size_km` is larger than they are, blocks of them.
+    """`squares` are the map's cells or, if `averaged`, blocks of them.
 
     `outline` has the boundary's points in order, by `ring`.
     """
 
     squares: pd.DataFrame
     size_km: float
+    averaged: bool
     outline: pd.DataFrame
     caption: str
 
@@ -64,7 +65,9 @@ def view_of(
             "mapped within it, and counts as seen or visited if any of them was.",
         )
     outline = None if coarsen_km is not None else mapped.outline
-    return MapView(cells, size_km, _rings(outline, size_km), " ".join(notes))
+    return MapView(
+        cells, size_km, size_km > mapped.cell_km, _rings(outline, size_km), " ".join(notes)
+    )
 
 
 def windows_of(mapped: OccupancyMap) -> list[Window]:

@@ -37,7 +37,8 @@ def best_cells(
     nearby = (matern(distance, length_km) ** 2 * at_stake[neighbour])[:, 1:].sum(axis=1)
     km, own, doubt = km[rows], own[rows], doubt[rows]
 
-    left, values = np.ones(len(rows)), {}
+    left = np.ones(len(rows))
+    values: dict[int, float] = {}
     for _ in range(min(count, len(rows))):
         learned = 1 - 1 / (1 + own * doubt * left)
         value = own + learned * left * nearby

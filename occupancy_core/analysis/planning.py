@@ -248,14 +248,16 @@ class Plan:
         best = self.next_cells
         if best.empty:
             return f"It has been seen in all of the {self.estimate.places} that could be suggested."
-        among = ""
-        if not self.map.cells.empty and not self.new_ground:
-            among = " Only places that somebody has recorded in before are suggested."
-        return (
-            f"One more visit would teach most in the {self.estimate.places} listed: the species "
-            f"was not seen there in {self.estimate.year}, and it is an open question whether it is "
-            f"there. The chance averages {percent(best['chance_occupied'].mean())}.{among}"
+        text = (
+            f"One more visit would teach most in the {self.estimate.places} listed. The species "
+            f"was not seen there in {self.estimate.year}, and whether it is there is an open "
+            f"question: the chance averages {percent(best['chance_occupied'].mean())}."
         )
+        if not self.map.cells.empty:
+            text += " Places in little-known districts come first."
+            if not self.new_ground:
+                text += " Only those that somebody has recorded in before are suggested."
+        return text
 
     def to_csv(self) -> bytes:
         """`next_cells`, with longitude and latitude where the grid has them."""

@@ -18,10 +18,7 @@ _SHAPES = {
     "Unvisited: predicted": "M0,-.95L.95,0L0,.95L-.95,0Z",
 }
 # Both schemes are colour-blind safe and darken upwards, on paper that stays white in a dark theme.
-_COLOURINGS: dict[str, tuple[str, Any]] = {
-    "chance_occupied": ("Chance that it is there", "yellowgreenblue"),
-    "width": ("Width of its range", "orangered"),
-}
+_SCHEMES: dict[str, Any] = {"chance_occupied": "yellowgreenblue", "width": "orangered"}
 _PAPER, _INK = "#FFFFFF", "#1B2622"
 _HEIGHTS = 460, 600
 _MARKERS_ACROSS = 30
@@ -44,7 +41,8 @@ def map_figure(
         longest_km = max(extent[2] - extent[0], extent[3] - extent[1])
         tables["picks"] = _markers(_in_km(picks), longest_km / _MARKERS_ACROSS)
     colouring = "width" if uncertainty else "chance_occupied"
-    return Figure(_design, tables, (view.size_km, colouring, picks is not None, *extent))
+    measure = "Share likely occupied" if view.averaged else "Chance that it is there"
+    return Figure(_design, tables, (view.size_km, measure, colouring, picks is not None, *extent))
 
 
 def _markers(picks: pd.DataFrame, width_km: float) -> pd.DataFrame:
@@ -67,6 +65,7 @@ def _in_km(table: pd.DataFrame) -> pd.DataFrame:
 def _design(
     source: Source,
     size_km: float,
+    measure: str,
     colouring: str,
     has_picks: bool,
     west: float,
@@ -88,7 +87,7 @@ def _design(
 
     x = position(alt.X, "east", (west + east) / 2, "width")
     y = position(alt.Y, "north", (south + north) / 2, "height")
-    title, scheme = _COLOURINGS[colouring]
+    title = "Width of its range" if colouring == "width" else measure
     squares = (
         source("squares")
         .mark_point(
@@ -102,7 +101,7 @@ def _design(
             x,
             y,
             alt.Color(f"{colouring}:Q")
-            .scale(domain=[0, 1], scheme=scheme)
+            .scale(domain=[0, 1], scheme=_SCHEMES[colouring])
             .legend(
                 title=title, format=".0%", gradientLength=120, titleLimit=340, values=[0, 0.5, 1]
             ),
@@ -120,7 +119,7 @@ def _design(
                 alt.Tooltip("site:N", title="Square"),
                 alt.Tooltip("status:N", title="Records"),
                 alt.Tooltip("visits:Q", title="Usable visits", format=","),
-                alt.Tooltip("chance_occupied:Q", title="Chance that it is there", format=".0%"),
+                alt.Tooltip("chance_occupied:Q", title=measure, format=".0%"),
                 alt.Tooltip("low:Q", title="Could be as low as", format=".0%"),
                 alt.Tooltip("high:Q", title="Or as high as", format=".0%"),
             ],

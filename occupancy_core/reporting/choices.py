@@ -94,7 +94,7 @@ def choices_made(plan: Plan, settings: Settings) -> Iterator[tuple[str, str]]:
         kind = "A list of" if mapped.area.polygons is None else "A boundary around"
         yield "Whole area", f"{kind} {mapped.cells['in_area'].sum():,} {estimate.places}"
     shown = f"Coarsened to {places(max(settings.coarsen_km or 0, estimate.cell_km))}"
-    if records.has_coordinates:
+    if not mapped.cells.empty:
         yield "Locations", shown if coarse else f"Not coarsened: as fine as {estimate.places}"
 
 

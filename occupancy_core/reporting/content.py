@@ -35,7 +35,7 @@ def content_of(plan: Plan, trend: Trend | None, settings: Settings) -> dict[str,
     if estimate.occupancy:
         charts["estimate"] = _spec(interval_chart(estimate), 170)
     if trend and trend.change:
-        charts["trend"] = _spec(trend_chart(trend.by_year, period=trend.period), 220)
+        charts["trend"] = _spec(trend_chart(trend.by_year, period=trend.period), 300)
     paragraphs = methods(plan, "trend" in charts)
     cited = " ".join([*(text for _, text in paragraphs), *(c.message for c in estimate.checks)])
     return {

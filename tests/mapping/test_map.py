@@ -84,6 +84,14 @@ def test_exactly_the_cells_with_a_sighting_are_certain():
     assert ((others["status"] == "predicted") == (others["visits"] == 0)).all()
 
 
+def test_sightings_on_one_species_lists_do_not_inflate_the_area_share(season, mapped, sheet):
+    likely = mapped.cells.query("status == 'predicted' and 0.3 < chance_occupied < 0.7")["site"]
+    records = with_rows(sheet, likely.head(30).tolist(), species=TARGET)
+    again = oc.occupancy_map(records, TARGET, area=whole_county(season))
+    assert (again.cells["status"] == "seen").sum() == (mapped.cells["status"] == "seen").sum() + 30
+    assert again.area_share.value == pytest.approx(mapped.area_share.value, abs=1e-6)
+
+
 def test_a_sighting_dated_to_the_month_counts_but_one_in_a_larger_square_does_not(mapped, sheet):
     blank = mapped.cells.query("status == 'not found'")["site"].iloc[0]
     extra = {"species": TARGET, "datetime": "2026-06"}

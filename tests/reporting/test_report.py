@@ -153,7 +153,7 @@ def test_a_species_that_cannot_be_estimated_gets_the_reason_and_no_number():
     records = oc.simulate_season(oc.Scenario(occupancy=0.002), seed=1).records
     report = oc.report(records, TARGET)
     page, estimate = report.to_html(), report.plan.estimate
-    answer = words(page).split("How far to trust it")[0]
+    answer = words(page).split("Checks on the records")[0]
     assert estimate.refusals[0].message in answer
     assert "%" not in answer and "<svg" not in page
     assert set(report.results.values()) == {None}
