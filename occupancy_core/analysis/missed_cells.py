@@ -23,7 +23,7 @@ from occupancy_core.visits.keys import run_starts
 # Prior sds on the logit scale. Slopes are on the logs of visits and of list length.
 _INTERCEPT_SD = 2.5
 _SLOPE_SD = 0.4
-_SPREAD_SD = 3.0
+_SPREAD_SD = 6.0
 # Skill and patchiness can never be told apart exactly. In large simulated schemes that leaves an
 # error of about this share of the cells missed, for each unit of the spread of skill.
 _SKILL_ERROR = 0.07
@@ -112,6 +112,9 @@ class OccupancyModel:
             if np.abs(step).max() < _TOLERANCE:
                 return values + step, root
             step /= max(1.0, np.abs(step).max() / _LONGEST_STEP)
+            if values[-1] * (values[-1] + step[-1]) < values[-1] ** 2 / 4:
+                # No spread at all is always a stationary point, so it is approached, never hit.
+                step *= -0.75 * values[-1] / step[-1]
             while (trial := self.derivatives(values + step))[0] < height - 1e-6:
                 step /= 2
             values, (height, gradient, information) = values + step, trial

@@ -121,6 +121,12 @@ def test_a_sighting_too_coarse_for_a_square_still_counts_for_its_cell(season, sh
     assert after.set_index("site").loc[blank, ["seen", "chance_occupied"]].tolist() == [True, 1]
 
 
+def test_mild_clustering_within_cells_is_not_mistaken_for_none():
+    scenario = oc.Scenario(occupancy=0.15, min_wave_cycles=3, max_wave_cycles=6, recorders=300)
+    result = oc.estimate(oc.simulate_season(scenario, seed=1).records, TARGET, cell_km=4)
+    assert 0.3 < result.solution.missed.cell_sd < 1.8
+
+
 def test_thinly_visited_cells_count_only_their_visited_parts():
     scenario = oc.Scenario(width_km=200, height_km=100, roam_km=0.4, recorders=200)
     result = oc.estimate(oc.simulate_season(scenario, seed=1).records, TARGET, cell_km=10)
