@@ -19,6 +19,8 @@ Progress = Callable[[float], object]
 
 _MOST_STORED = 6e7
 _POLL_SECONDS = 0.1
+# The information behind a standard error of about 0.3 on the logit scale.
+_WELL_DETERMINED = 10
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,10 @@ class SamplerSpace:
         peak = fixed_peak(model, prior)
         values, vectors = np.linalg.eigh(peak.point.information())
         self._centre, self._root = peak.position, vectors / np.sqrt(np.maximum(values, 0.25))
+        # A well-determined posterior is close to normal and bears long steps. A funnel does not.
+        self.target_acceptance = 0.7 if values[0] > _WELL_DETERMINED else 0.8
+        if model.size > model.fixed_size:
+            self.target_acceptance = 0.9
 
     def _unscaled(self, position: Floats) -> Floats:
         vector, fixed = position.copy(), self._model.fixed_size
@@ -140,7 +146,7 @@ def sample(
         seed=settings.seed,
         # The density holds Python's lock, so a second thread would only add contention.
         cores=1,
-        target_accept=0.8 if model.size == model.fixed_size else 0.9,
+        target_accept=space.target_acceptance,
         save_warmup=False,
         progress_bar=False,
         blocking=False,
