@@ -7,7 +7,6 @@ import pandas as pd
 
 from occupancy_core.analysis import trend_checks
 from occupancy_core.analysis.detection import Detection, learn_detection
-from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.analysis.protections import (
     there_without_target,
     too_thin,
@@ -18,6 +17,7 @@ from occupancy_core.analysis.trend_result import Period, Trend
 from occupancy_core.analysis.two_stage import Sample, Scale, take_sample, visits_and_scale
 from occupancy_core.analysis.wording import places
 from occupancy_core.models.logistic import Floats, Integers, share_estimate
+from occupancy_core.models.one_thread import one_thread
 from occupancy_core.records import Records
 from occupancy_core.results import Problem
 from occupancy_core.visits import Visits

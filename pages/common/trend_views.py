@@ -37,6 +37,12 @@ def show_answer(result: Trend, truth: pd.Series | None = None, scorecard: str = 
         "for the species being missed. The band is the range in which it plausibly lies (95%). "
         + plain(result.raw_sentence)
     )
+    if truth is None:
+        st.caption(
+            "A year's figure differs from the Estimate page's, because that one uses only the "
+            "year's own places and visits, while this covers every place ever recorded and is "
+            "smoothed across years."
+        )
     show_problems(result.problems)
 
 
@@ -55,8 +61,7 @@ def show_details(result: Trend, fit_turnover: Callable[[], "Turnover"]) -> None:
         st.markdown(METHOD)
         st.markdown(
             "A change is called clear when its 95% interval leaves out zero. No model can tell a "
-            "real change from recorders who start or stop looking for this one species. A year's "
-            "figure can differ from the Estimate page's, which is for that year's places alone."
+            "real change from recorders who start or stop looking for this one species."
         )
 
 
