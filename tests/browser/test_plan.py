@@ -1,10 +1,13 @@
+import io
+
+import pandas as pd
 from playwright.sync_api import expect
 
 import occupancy_core as oc
 from occupancy_core.simulation.county import TARGET
 from tests.browser.driver import settle
 from tests.browser.test_map import open_simulated
-from tests.browser.test_records import click, downloaded, pick
+from tests.browser.test_records import click, downloaded, pick, upload
 
 
 def test_the_answers_follow_the_goals(page):
@@ -22,3 +25,13 @@ def test_the_answers_follow_the_goals(page):
     for sentence in plan.sentences:
         expect(page.get_by_text(sentence)).to_be_visible()
     assert downloaded(page, "Download the list") == plan.to_csv()
+
+
+def test_named_sites_get_a_plan_and_the_reason_for_no_map(page):
+    sheet = pd.read_csv(io.BytesIO(oc.simulate_season(seed=1).records.to_csv()))
+    sheet["site"] = "Pond " + sheet["gridref"]
+    page.goto("/plan")
+    settle(page)
+    upload(page, "ponds.csv", oc.to_csv(sheet[["species", "datetime", "site", "recorder"]]))
+    expect(page.get_by_text("blank visits to a site")).to_be_visible()
+    expect(page.get_by_text("name their sites but do not place them")).to_be_visible()
