@@ -10,8 +10,8 @@ from scipy import sparse
 
 from occupancy_core.analysis.conditional import ConditionalLikelihood, Indices, fit_effects
 from occupancy_core.analysis.curvature import Curvature
-from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.models.logistic import Floats
+from occupancy_core.models.one_thread import one_thread
 from occupancy_core.visits.keys import run_starts
 
 RECORDER, LIST_LENGTH, TIME_OF_YEAR = ALLOWANCES = ("recorder", "list length", "time of year")

@@ -15,8 +15,8 @@ from scipy.special import expit, logit, ndtr, ndtri
 
 from occupancy_core.analysis.conditional import Indices
 from occupancy_core.analysis.detection import RECORDER, Detection
-from occupancy_core.analysis.one_thread import one_thread
 from occupancy_core.models.logistic import Floats
+from occupancy_core.models.one_thread import one_thread
 from occupancy_core.results import Estimate
 from occupancy_core.visits.keys import run_starts
 
