@@ -5,6 +5,7 @@ from .analysis.planning import plan as plan
 from .analysis.recommended import estimate as estimate
 from .analysis.sweeps import sweep as sweep
 from .analysis.trends import trend as trend
+from .models import DynamicFit as DynamicFit
 from .models import Fit as Fit
 from .models import Network as Network
 from .models import Regressor as Regressor

@@ -29,13 +29,7 @@ with st.container(key="lab_top"):
         controls.show_refusal()
         season = cache.analysed(setting, experiment.seed)
         show_headline(experiment, season, cache.means_of(experiment, [setting])[0], beside.cards())
-    tiles, ridge = figures.season_figures(season)
-    left, middle, right = st.columns(3, gap="medium")
-    with left:
-        figures.show_tiles(tiles)
-    with middle:
-        figures.show_ridge(ridge)
-    with right:
+    with figures.show_season(season, columns=3):
         lever = controls.last_moved_lever()
         figures.show_bias(beside.curve(lever), lever, setting)
 

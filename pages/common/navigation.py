@@ -31,7 +31,6 @@ def run_chosen_page() -> None:
     pages = [
         st.Page(_FOLDER / f"{name}.py", title=title, default=name == "lab")
         for name, title in PAGES.items()
-        if (_FOLDER / f"{name}.py").exists()
     ]
     page = st.navigation(pages, position="top")
     st.logo(_FOLDER / "common" / "logo.svg", size="large")

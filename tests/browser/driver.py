@@ -14,7 +14,8 @@ import psutil
 LAPTOP = {"width": 1366, "height": 768}
 PHONE = {"width": 390, "height": 844}
 DASHBOARD = [sys.executable, "-m", "occupancy_core.cli", "app", "--no-browser", "--port"]
-_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+QUIET_SECONDS = 0.5
+_OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
 @dataclass
@@ -58,13 +59,13 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=_QUIET)
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=_OFFLINE)
 
 
 def settle(page, timeout=90_000):
     """Wait until the script has finished and every chart is drawn; fail on a traceback."""
     page.wait_for_function(
-        """() => {
+        """quiet => {
             const app = document.querySelector('[data-testid=stApp]');
             const charts = [...document.querySelectorAll('[data-testid=stVegaLiteChart]')];
             const idle = app?.dataset.testScriptState === 'notRunning'
@@ -72,10 +73,11 @@ def settle(page, timeout=90_000):
                 && !document.querySelector('[data-testid=stSkeleton]')
                 && charts.every(c => !c.offsetParent || c.querySelector('svg.marks, canvas'));
             window.idleSince = idle ? window.idleSince || performance.now() : 0;
-            if (!idle || performance.now() - window.idleSince < 500) return false;
+            if (!idle || performance.now() - window.idleSince < quiet) return false;
             window.idleSince = 0;
             return true;
         }""",
+        arg=1000 * QUIET_SECONDS,
         polling=50,
         timeout=timeout,
     )

@@ -12,8 +12,9 @@ from occupancy_core.analysis.sweeps import Setting
 from occupancy_core.charts import palette
 from occupancy_core.simulation.scenario import Scenario
 from pages.common import jobs
+from pages.common.cards import Card
 from pages.common.lab import cache
-from pages.common.lab.headline import Card, bias_card, estimate_card
+from pages.common.lab.headline import bias_card, estimate_card
 
 if TYPE_CHECKING:
     from occupancy_core.analysis.lab.recommended import RecommendedPoint

@@ -7,9 +7,10 @@ from occupancy_core.analysis.lab.levers import LEVERS
 from occupancy_core.analysis.lab.mystery import clues, faults, mystery_county
 from occupancy_core.charts import palette
 from occupancy_core.simulation.county import TARGET
+from pages.common.cards import show_cards
 from pages.common.lab import cache, figures
 from pages.common.lab.exercise import answers, commit
-from pages.common.lab.headline import estimate_card, season_cards, show_cards
+from pages.common.lab.headline import estimate_card, season_cards
 
 _QUESTION = "What share of the county's 1 km squares holds the species?"
 
@@ -51,9 +52,4 @@ def show_challenge(number: int) -> None:
                         st.rerun()
                     st.warning("Type your answer first, as a number from 0 to 100.")
     show_cards({f"{exercise}, one season": cards})
-    tiles, ridge = figures.season_figures(season, with_truth=bool(given))
-    left, right = st.columns(2, gap="large")
-    with left:
-        figures.show_tiles(tiles)
-    with right:
-        figures.show_ridge(ridge)
+    figures.show_season(season, columns=2, with_truth=bool(given))

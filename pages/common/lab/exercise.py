@@ -5,9 +5,10 @@ import streamlit as st
 
 from occupancy_core.analysis.lab.lessons import LESSONS, result_in_words
 from occupancy_core.charts import curves
+from pages.common.cards import show_cards
 from pages.common.charts import show
 from pages.common.lab import cache, figures
-from pages.common.lab.headline import season_cards, show_cards
+from pages.common.lab.headline import season_cards
 
 
 def answers() -> dict[str, dict[str, str]]:
@@ -58,13 +59,7 @@ def show_lesson(key: str) -> None:
     experiment = lesson.at(value)
     season = cache.analysed(experiment.setting, experiment.seed)
     show_cards({"One season, luck included": season_cards(season)})
-    tiles, ridge = figures.season_figures(season)
-    left, middle, right = st.columns(3, gap="medium")
-    with left:
-        figures.show_tiles(tiles)
-    with middle:
-        figures.show_ridge(ridge)
-    with right:
+    with figures.show_season(season, columns=3):
         st.markdown(f"**Averages over {experiment.seasons} seasons**")
         if key in reached:
             curve = cache.curve(experiment, lever.name)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from occupancy_core.analysis.lab.levers import LEVERS
 from occupancy_core.analysis.lab.season import AnalysedSeason
@@ -21,7 +22,18 @@ def season_figures(season: AnalysedSeason, with_truth: bool = True) -> tuple[Fig
     )
 
 
-def show_tiles(tiles: Figure) -> None:
+def show_season(season: AnalysedSeason, columns: int, with_truth: bool = True) -> DeltaGenerator:
+    """Tiles and ridge in the first two of a row of columns. Returns the last column."""
+    tiles, ridge = season_figures(season, with_truth)
+    row = st.columns(columns, gap="medium")
+    with row[0]:
+        _show_tiles(tiles)
+    with row[1]:
+        _show_ridge(ridge)
+    return row[-1]
+
+
+def _show_tiles(tiles: Figure) -> None:
     st.markdown(
         "**What the model is told**",
         help="Each row is a site and each tile a visit. This table of finds and blanks, the "
@@ -30,7 +42,7 @@ def show_tiles(tiles: Figure) -> None:
     show(tiles)
 
 
-def show_ridge(ridge: Figure) -> None:
+def _show_ridge(ridge: Figure) -> None:
     st.markdown(
         "**Which answers fit the records**",
         help="The likelihood ridge. Stronger blue means a better fit, and the solid patch is the "

@@ -4,18 +4,13 @@ from collections.abc import Mapping
 from html import escape
 from math import isnan
 
-import streamlit as st
-
 from occupancy_core.analysis.lab.experiment import Experiment
 from occupancy_core.analysis.lab.explanation import explain
 from occupancy_core.analysis.lab.season import AnalysedSeason
 from occupancy_core.analysis.wording import points
 from occupancy_core.charts import palette
 from occupancy_core.results import Estimate
-
-NO_NUMBER = "–"
-# Label, number, note and colour.
-Card = tuple[str, str, str, str]
+from pages.common.cards import NO_NUMBER, Card, show_cards
 
 
 def _percent(share: float) -> str:
@@ -62,21 +57,6 @@ def season_cards(season: AnalysedSeason, with_truth: bool = True) -> list[Card]:
         estimate_card("Plain estimate", fit.occupancy, palette.PLAIN),
         ("Detection per visit", detection, f"truth per trip: {per_trip}", palette.NEUTRAL),
     ]
-
-
-def show_cards(groups: Mapping[str, list[Card]], footer: str = "") -> None:
-    """One element in place of many metrics, which the browser redraws sooner."""
-    sections = "".join(
-        f'<section style="flex: {len(cards)} 1 {10 * len(cards)}rem"><p>{escape(heading)}</p><dl>'
-        + "".join(
-            f'<div style="border-color: {colour}"><dt>{escape(label)}</dt>'
-            f"<dd>{escape(number)}<small>{escape(note)}</small></dd></div>"
-            for label, number, note, colour in cards
-        )
-        + "</dl></section>"
-        for heading, cards in groups.items()
-    )
-    st.html(f'<div class="cards">{sections}</div>{footer}')
 
 
 def show_headline(
