@@ -4,8 +4,8 @@ from collections import Counter
 
 import occupancy_core as oc
 from benchmarks.common import SHARED, print_table
-from occupancy_core.analysis.protections import recommended_visits
-from occupancy_core.analysis.trust import Verdict
+from occupancy_core.analysis.estimation.protections import recommended_visits
+from occupancy_core.analysis.estimation.trust import Verdict
 
 FILES = ("dragonflies_sweden.csv", "butterflies_belgium.txt")
 

@@ -10,9 +10,9 @@ import numpy as np
 
 import occupancy_core as oc
 from benchmarks.common import print_table
-from occupancy_core.analysis.mapping import OccupancyMap
-from occupancy_core.analysis.plan_goals import Goals
-from occupancy_core.analysis.planning import Plan
+from occupancy_core.analysis.maps.mapping import OccupancyMap
+from occupancy_core.analysis.plans.goals import Goals
+from occupancy_core.analysis.plans.planning import Plan
 from occupancy_core.simulation.county import TARGET
 from occupancy_core.simulation.scheme import Scheme
 

@@ -1,7 +1,5 @@
 """How much of the recorded area holds this species, and how far can that be trusted?"""
 
-from pathlib import Path
-
 import streamlit as st
 
 from pages.common import estimate as views
@@ -14,8 +12,7 @@ start_page("Estimate")
 records = require_records()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     choice = choose(records)
-    if (report := Path(__file__).with_name("report.py")).exists():
-        st.page_link(report, label="**Make a report**", icon=":material/arrow_forward:")
+    st.page_link("pages/report.py", label="**Make a report**", icon=":material/arrow_forward:")
 
 result = views.estimate_for(records, choice)
 views.show_answer(result)

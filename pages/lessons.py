@@ -21,7 +21,7 @@ titles["challenge"] = "Challenge"
 if not state.pop("lesson_chosen", False):
     if st.query_params.get("lesson") in titles:
         state["lesson_key"] = st.query_params["lesson"]
-    if st.query_params.get("county") in map(str, range(1, COUNTIES + 1)):
+    if st.query_params.get("county", "") in map(str, range(1, COUNTIES + 1)):
         state["lesson_county"] = int(st.query_params["county"])
 state.setdefault("lesson_key", next(iter(titles)))
 state.setdefault("lesson_county", 1)
@@ -31,7 +31,7 @@ def chosen(**changes: str) -> None:
     state.update(changes, lesson_chosen=True)
 
 
-key = st.pills(
+st.pills(
     "Lesson",
     list(titles),
     format_func=titles.__getitem__,
@@ -41,6 +41,7 @@ key = st.pills(
     on_change=chosen,
     persist_state="session",
 )
+key = state["lesson_key"]
 link = {"lesson": key}
 if key == "challenge":
     number = st.number_input(

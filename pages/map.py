@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from occupancy_core.analysis.trust import Verdict
+from occupancy_core.analysis.estimation.trust import Verdict
 from occupancy_core.reporting.choices import MAP_METHOD
 from pages.common.estimate import show_verdict
 from pages.common.map import area_control, map_for, show_map

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from occupancy_core.analysis.trust import Verdict
+from occupancy_core.analysis.estimation.trust import Verdict
 from occupancy_core.reporting.choices import PLAN_METHOD
 from pages.common import plan as views
 from pages.common.estimate import show_verdict

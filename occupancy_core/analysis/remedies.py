@@ -6,8 +6,8 @@ from enum import StrEnum
 
 import pandas as pd
 
-from occupancy_core.analysis.corrections import plain_fit
-from occupancy_core.analysis.recommended import estimate
+from occupancy_core.analysis.estimation.corrections import plain_fit
+from occupancy_core.analysis.estimation.recommended import estimate
 from occupancy_core.analysis.sweeps import Setting
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, TEXTBOOK, Progress, Trial, run_trials
 from occupancy_core.simulation.county import TARGET, simulate_season

@@ -52,7 +52,7 @@ def county_map(cells: pd.DataFrame, cell_km: int, picked: int) -> Figure:
     )
 
 
-def _design(source: Source) -> alt.LayerChart:
+def _design(source: Source) -> alt.TopLevelMixin:
     x = alt.X("west:Q", title="km east").scale(nice=False).axis(grid=False)
     y = alt.Y("south:Q", title="km north").scale(nice=False).axis(grid=False)
     box = (x, y, alt.X2("east:Q"), alt.Y2("north:Q"))

@@ -182,5 +182,5 @@ def curve_design(
     return (
         alt.layer(bands, curves, rule, mark)
         .resolve_scale(fill="independent")
-        .properties(height=300, description=f"{panel.title} against {x.to_dict()['title']}")
+        .properties(height=300, description=f"{panel.title} against {lever.replace('_', ' ')}")
     )

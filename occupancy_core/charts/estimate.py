@@ -4,8 +4,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.sensitivity import SEEN
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.sensitivity import SEEN
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED
 from occupancy_core.analysis.wording import percent
 from occupancy_core.charts import palette

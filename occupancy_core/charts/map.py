@@ -6,7 +6,7 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis.map_view import MapView
+from occupancy_core.analysis.maps.view import MapView
 from occupancy_core.charts import palette
 from occupancy_core.charts.figure import Figure, Source
 

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from occupancy_core.analysis.planning import Plan
+from occupancy_core.analysis.plans.planning import Plan
 from occupancy_core.charts import palette
 from occupancy_core.charts.figure import Figure, Source
 

@@ -59,7 +59,8 @@ def _axis_grid(best: float, se: float) -> NDArray[np.float64]:
 
 
 def _contours(histories: Histories, fits: ConstantFits) -> pd.DataFrame:
-    outlines, shades = [], []
+    outlines: list[NDArray[np.float64]] = []
+    shades = []
     if fits.sites[0]:
         occupancy = _axis_grid(fits.occupancy_maximum[0], fits.occupancy_se[0])
         detection = _axis_grid(fits.detection_maximum[0], fits.detection_se[0])
@@ -83,7 +84,7 @@ def _contours(histories: Histories, fits: ConstantFits) -> pd.DataFrame:
     )
 
 
-def ridge_design(source: Source, with_truth: bool) -> alt.LayerChart:
+def ridge_design(source: Source, with_truth: bool) -> alt.TopLevelMixin:
     position = [
         channel(field, title=title).scale(domain=[0, 1]).axis(format="%", tickCount=5)
         for channel, field, title in (

@@ -1,6 +1,7 @@
 """Charts that move together under one slider, in the browser, with no round trip."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
 
 import altair as alt
 import pandas as pd
@@ -38,7 +39,9 @@ def _design(
     charts = [
         design(at_step, *options).properties(width=250, height=230) for design, options in panels
     ]
-    apart = dict.fromkeys(("color", "fill", "stroke", "shape", "strokeDash"), "independent")
+    apart: dict[str, Any] = dict.fromkeys(
+        ("color", "fill", "stroke", "shape", "strokeDash"), "independent"
+    )
     return (
         alt.concat(*charts, spacing=30)
         .resolve_scale(**apart)

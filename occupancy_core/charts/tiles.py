@@ -71,7 +71,7 @@ def tiles_design(source: Source, row_title: str) -> alt.Chart:
             .axis(tickMinStep=1, format="d", grid=False),
             alt.X2("end:Q"),
             alt.Y("row:N", title=row_title)
-            .sort(alt.EncodingSortField("order", op="min"))
+            .sort(field="order", op="min")
             .scale(paddingInner=0.15)
             .axis(labelFontSize=11, labelLimit=220, labelOverlap=False),
             alt.Color("outcome:N", title=None).scale(

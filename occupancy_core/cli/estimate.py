@@ -35,8 +35,9 @@ def estimate(
 ) -> None:
     """Estimate the share of recorded cells that a species occupies, with a verdict."""
     import occupancy_core as oc
-    from occupancy_core.analysis import estimate_text, rehearsal
-    from occupancy_core.analysis.sensitivity import sensitivity as vary
+    from occupancy_core.analysis.estimation import rehearsal
+    from occupancy_core.analysis.estimation import text as estimate_text
+    from occupancy_core.analysis.estimation.sensitivity import sensitivity as vary
     from occupancy_core.records import to_csv
 
     result = oc.estimate(records, species, cell_km, year)

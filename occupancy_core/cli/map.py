@@ -29,7 +29,7 @@ def map(
     ] = None,
 ) -> None:
     """Map the chance that each cell is occupied, and extrapolate to a whole area."""
-    from occupancy_core.analysis.mapping import occupancy_map
+    from occupancy_core.analysis.maps.mapping import occupancy_map
 
     for path in output or []:
         if path.suffix.lower() not in (".csv", *_GEOJSON):

@@ -34,7 +34,7 @@ def plan(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")] = False,
 ) -> None:
     """Plan the next season: blank visits, the split of a budget, power and cells to visit."""
-    from occupancy_core.analysis import planning
+    from occupancy_core.analysis.plans import planning
 
     goals = options.given(
         confidence=confidence,

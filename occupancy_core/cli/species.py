@@ -39,8 +39,8 @@ def species(
     ] = None,
 ) -> None:
     """Give every species' estimate, verdict and trend in one table."""
-    from occupancy_core.analysis.all_species import all_species
-    from occupancy_core.analysis.all_species_wording import in_words, summary_sentences
+    from occupancy_core.analysis.all_species.table import all_species
+    from occupancy_core.analysis.all_species.text import in_words, summary_sentences
     from occupancy_core.records import to_csv
 
     # The work can be long, so a mistyped folder is refused before it.

@@ -33,7 +33,7 @@ def trend(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")] = False,
 ) -> None:
     """Estimate occupancy by year, its change and the chance of a decline."""
-    from occupancy_core.analysis import trends
+    from occupancy_core.analysis.trends import fitting as trends
     from occupancy_core.records import to_csv
 
     result = trends.trend(records, species, cell_km, (first, last))
@@ -42,7 +42,7 @@ def trend(
         table = result.by_year.to_string(index=False, float_format="{:.3f}".format, na_rep="-")
         paragraphs += [table, result.raw_sentence, *(f"Note: {note}" for note in result.problems)]
     if dynamic and result.change:
-        from occupancy_core.analysis.trend_dynamic import CAUTION, turnover
+        from occupancy_core.analysis.trends.dynamic import CAUTION, turnover
 
         rates = turnover(records, result)
         answer["dynamic"] = rates.to_dict()

@@ -9,8 +9,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from occupancy_core.analysis import estimate_text, trend_result
-from occupancy_core.analysis.planning import Plan
+from occupancy_core.analysis.estimation import text as estimate_text
+from occupancy_core.analysis.plans.planning import Plan
+from occupancy_core.analysis.trends import result as trend_result
 from occupancy_core.analysis.wording import counted, places
 from occupancy_core.records import Reading, Records
 from occupancy_core.reporting.settings import Settings

@@ -10,11 +10,11 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from occupancy_core.analysis.map_tables import group_by_block
-from occupancy_core.analysis.map_view import view_of
-from occupancy_core.analysis.planning import Plan, ranked
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.trend_result import Trend
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.maps.tables import group_by_block
+from occupancy_core.analysis.maps.view import view_of
+from occupancy_core.analysis.plans.planning import Plan, ranked
+from occupancy_core.analysis.trends.result import Trend
 from occupancy_core.analysis.wording import percent, places
 from occupancy_core.charts.estimate import interval_chart
 from occupancy_core.charts.map import map_figure

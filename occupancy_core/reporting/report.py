@@ -6,10 +6,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from occupancy_core.analysis.map_area import read_area
-from occupancy_core.analysis.planning import Plan, plan
-from occupancy_core.analysis.trend_result import Trend
-from occupancy_core.analysis.trends import trend
+from occupancy_core.analysis.maps.area import read_area
+from occupancy_core.analysis.plans.planning import Plan, plan
+from occupancy_core.analysis.trends.fitting import trend
+from occupancy_core.analysis.trends.result import Trend
 from occupancy_core.records import Records
 from occupancy_core.reporting.content import content_of
 from occupancy_core.reporting.render import render

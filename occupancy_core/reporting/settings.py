@@ -13,8 +13,8 @@ from typing import Any
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
-from occupancy_core.analysis.map_area import Area
-from occupancy_core.analysis.plan_goals import Goals
+from occupancy_core.analysis.maps.area import Area
+from occupancy_core.analysis.plans.goals import Goals
 from occupancy_core.records import Filters, Reading, Records, read_records, read_table, to_csv
 from occupancy_core.records.files import sources
 from occupancy_core.records.grid import cell_side_m

@@ -5,8 +5,8 @@ from pathlib import Path
 import pandas as pd
 import streamlit as st
 
-from occupancy_core.analysis.all_species_wording import ranges, summary_sentences
-from occupancy_core.analysis.trend_result import Direction
+from occupancy_core.analysis.all_species.text import ranges, summary_sentences
+from occupancy_core.analysis.trends.result import Direction
 from occupancy_core.records import to_csv
 from pages.common.record_state import visitor
 from pages.common.text import plain

@@ -1,6 +1,6 @@
 """Showing a chart with as little work as possible."""
 
-from typing import Any
+from typing import Any, cast
 
 import altair as alt
 import pandas as pd
@@ -18,7 +18,7 @@ def show(
     `overrides` replaces top-level parts of a figure's specification.
     """
     if not isinstance(chart, Figure):
-        return st.altair_chart(chart, **options)
+        return st.altair_chart(cast(alt.Chart, chart), **options)
     spec = chart.spec() | (overrides or {})
     spec["datasets"] = {name: _arrow(table) for name, table in chart.tables.items()}
     return st.vega_lite_chart(spec=spec, **options)

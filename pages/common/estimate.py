@@ -4,17 +4,17 @@ from functools import partial
 
 import streamlit as st
 
-from occupancy_core.analysis.estimate_text import METHOD, corrections_table
-from occupancy_core.analysis.protections import recommended_visits, site_km
-from occupancy_core.analysis.recommended import Recommended, estimate
-from occupancy_core.analysis.trust import Status, Verdict, dispersion
+from occupancy_core.analysis.estimation.protections import recommended_visits, site_km
+from occupancy_core.analysis.estimation.recommended import Recommended, estimate
+from occupancy_core.analysis.estimation.text import METHOD, corrections_table
+from occupancy_core.analysis.estimation.trust import Status, Verdict, dispersion
 from occupancy_core.analysis.wording import percent
 from occupancy_core.charts import palette
 from occupancy_core.charts.estimate import corrections_figure
 from occupancy_core.records import Records, to_csv
 from occupancy_core.results import Estimate
+from pages.common.cards import NO_NUMBER, Card, show_cards
 from pages.common.charts import show
-from pages.common.lab.headline import NO_NUMBER, Card, show_cards
 from pages.common.text import file_stem, plain
 from pages.common.visitor import Choice, remember
 

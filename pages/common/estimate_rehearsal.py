@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import streamlit as st
 
-from occupancy_core.analysis.estimate_text import scores_table
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.rehearsal import Effort, Rehearsal, lookalike, rehearse_on
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.rehearsal import Effort, Rehearsal, lookalike, rehearse_on
+from occupancy_core.analysis.estimation.text import scores_table
 from occupancy_core.charts.remedies import errors_figure
 from occupancy_core.results import InputError
 from occupancy_core.simulation.scenario import Scenario

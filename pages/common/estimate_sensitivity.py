@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from occupancy_core.analysis.estimate_text import NEW_QUESTION, sensitivity_table
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.sensitivity import cell_sizes_for, sensitivity, windows_for
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.sensitivity import cell_sizes_for, sensitivity, windows_for
+from occupancy_core.analysis.estimation.text import NEW_QUESTION, sensitivity_table
 from occupancy_core.charts.estimate import sensitivity_figure
 from occupancy_core.charts.ridge import ridge_figure
 from occupancy_core.charts.tiles import history_tiles

@@ -3,9 +3,9 @@
 import pandas as pd
 import streamlit as st
 
-from occupancy_core.analysis.map_area import MOST_BYTES, Area, read_area
-from occupancy_core.analysis.map_view import view_of, windows_of
-from occupancy_core.analysis.mapping import OccupancyMap, map_estimate
+from occupancy_core.analysis.maps.area import MOST_BYTES, Area, read_area
+from occupancy_core.analysis.maps.mapping import OccupancyMap, map_estimate
+from occupancy_core.analysis.maps.view import view_of, windows_of
 from occupancy_core.charts.map import map_figure
 from occupancy_core.records import Records
 from occupancy_core.results import InputError

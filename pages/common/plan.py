@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from occupancy_core.analysis.map_tables import for_download
-from occupancy_core.analysis.plan_goals import LIMITS, Goals
-from occupancy_core.analysis.planning import Plan
+from occupancy_core.analysis.maps.tables import for_download
+from occupancy_core.analysis.plans.goals import LIMITS, Goals
+from occupancy_core.analysis.plans.planning import Plan
 from occupancy_core.charts.plan import absence_figure, design_figure, power_figure
 from occupancy_core.records import Records
 from pages.common.charts import show

@@ -12,8 +12,8 @@ from occupancy_core.analysis.trials import score
 from occupancy_core.analysis.wording import percent, points
 from occupancy_core.charts.remedies import METHOD_COLOURS, errors_figure
 from pages.common import jobs
+from pages.common.cards import NO_NUMBER, Card, show_cards
 from pages.common.charts import show
-from pages.common.lab.headline import NO_NUMBER, Card, show_cards
 
 # The textbook model is much slower to fit, and its error needs fewer seasons to show.
 _SEASONS, _TEXTBOOK_SEASONS = 60, 20

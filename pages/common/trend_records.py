@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 import occupancy_core as oc
-from occupancy_core.analysis.protections import recommended_visits, site_km
-from occupancy_core.analysis.trend_result import Trend
+from occupancy_core.analysis.estimation.protections import recommended_visits, site_km
+from occupancy_core.analysis.trends.result import Trend
 from occupancy_core.records import Records
 from pages.common import jobs
 from pages.common.record_state import chosen, visitor
@@ -15,7 +15,7 @@ from pages.common.trend_views import show_answer, show_details
 from pages.common.visitor import choose, remember, require_records
 
 if TYPE_CHECKING:
-    from occupancy_core.analysis.trend_dynamic import Turnover
+    from occupancy_core.analysis.trends.dynamic import Turnover
 
 # Up to this many, the fit is over sooner than the visits could be sent to a worker.
 _MOST_VISITS_HERE = 30_000
@@ -33,7 +33,7 @@ def show_own_trend() -> None:
     show_answer(result)
 
     def fit_turnover() -> "Turnover":
-        from occupancy_core.analysis.trend_dynamic import turnover
+        from occupancy_core.analysis.trends.dynamic import turnover
 
         return jobs.run("Fitting gains and losses…", turnover, records, result)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 import occupancy_core as oc
-from occupancy_core.analysis.trend_result import Trend
+from occupancy_core.analysis.trends.result import Trend
 from occupancy_core.analysis.wording import points
 from occupancy_core.simulation.county import TARGET
 from occupancy_core.simulation.scheme import DRIFTS, Scheme, simulate_scheme
@@ -14,7 +14,7 @@ from pages.common.record_state import visitor
 from pages.common.trend_views import show_answer, show_details
 
 if TYPE_CHECKING:
-    from occupancy_core.analysis.trend_dynamic import Turnover
+    from occupancy_core.analysis.trends.dynamic import Turnover
 
 _LINKED: dict[str, Any] = {"bind": "query-params"}
 _SHARE: dict[str, Any] = {"step": 5, "format": "%d%%", **_LINKED}
@@ -116,6 +116,6 @@ def _analyse(settings: Settings) -> tuple[Trend, pd.Series]:
 
 @st.cache_data(max_entries=20, show_spinner="Fitting gains and losses…")
 def _turnover(settings: Settings) -> "Turnover":
-    from occupancy_core.analysis.trend_dynamic import turnover
+    from occupancy_core.analysis.trends.dynamic import turnover
 
     return turnover(settings.simulate().records, _analyse(settings)[0])

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import streamlit as st
 
-from occupancy_core.analysis.trend_result import METHOD, Trend
+from occupancy_core.analysis.trends.result import METHOD, Trend
 from occupancy_core.charts.trend import effort_figure, trend_figure
 from occupancy_core.records import to_csv
 from pages.common.charts import show
 from pages.common.text import file_stem, plain, show_problems
 
 if TYPE_CHECKING:
-    from occupancy_core.analysis.trend_dynamic import Turnover
+    from occupancy_core.analysis.trends.dynamic import Turnover
 
 _SHARES = {
     "occupancy": "Estimate",
@@ -93,7 +93,7 @@ def _show_years(result: Trend) -> None:
 
 
 def _show_turnover(rates: "Turnover") -> None:
-    from occupancy_core.analysis.trend_dynamic import CAUTION
+    from occupancy_core.analysis.trends.dynamic import CAUTION
 
     st.markdown(rates.headline)
     if rates.estimated:

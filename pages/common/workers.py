@@ -156,10 +156,10 @@ def serve() -> None:
     os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, KeyboardInterrupt):
         while True:
-            _answer(*pickle.load(sys.stdin.buffer), replies)
+            _answer(replies, *pickle.load(sys.stdin.buffer))
 
 
-def _answer(work: Callable[..., Any], args: Any, kwargs: Any, replies: IO[bytes]) -> None:
+def _answer(replies: IO[bytes], work: Callable[..., Any], args: Any, kwargs: Any) -> None:
     if "progress" in inspect.signature(work).parameters:
         kwargs["progress"] = lambda share: _send(replies, pickle.dumps(("progress", float(share))))
     try:

@@ -9,10 +9,10 @@ from scipy.optimize import minimize_scalar
 from scipy.special import expit, softmax
 from scipy.stats import binom
 
-from occupancy_core.analysis.conditional import ConditionalLikelihood
-from occupancy_core.analysis.detection import learn_detection
-from occupancy_core.analysis.missed_cells import OccupancyModel
-from occupancy_core.analysis.trust import dispersion
+from occupancy_core.analysis.estimation.conditional import ConditionalLikelihood
+from occupancy_core.analysis.estimation.detection import learn_detection
+from occupancy_core.analysis.estimation.missed_cells import OccupancyModel
+from occupancy_core.analysis.estimation.trust import dispersion
 
 
 def slope(function, values, step=1e-5):

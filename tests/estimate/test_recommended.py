@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import occupancy_core as oc
-from occupancy_core.analysis.protections import recommended_visits
-from occupancy_core.analysis.trust import WORRIES, rules_of_thumb
+from occupancy_core.analysis.estimation.protections import recommended_visits
+from occupancy_core.analysis.estimation.trust import WORRIES, rules_of_thumb
 from occupancy_core.analysis.wording import percent
 
 TARGET = "Target species"

@@ -7,7 +7,7 @@ import pytest
 from pyproj import Transformer
 
 import occupancy_core as oc
-from occupancy_core.analysis.map_area import read_area
+from occupancy_core.analysis.maps.area import read_area
 from occupancy_core.records.grid import BRITISH, UNKNOWN_PLANE
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from occupancy_core.analysis import map_field
-from occupancy_core.analysis.map_field import fit_field, place_knots
+from occupancy_core.analysis.maps import field as map_field
+from occupancy_core.analysis.maps.field import fit_field, place_knots
 
 
 def lattice(side):

@@ -9,8 +9,8 @@ from typer.testing import CliRunner
 
 import occupancy_core as oc
 from benchmarks.map_accuracy import REGION, score, whole_county
-from occupancy_core.analysis import mapping
-from occupancy_core.analysis.map_view import view_of, windows_of
+from occupancy_core.analysis.maps import mapping
+from occupancy_core.analysis.maps.view import view_of, windows_of
 from occupancy_core.cli import commands
 from occupancy_core.simulation.county import TARGET
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from occupancy_core.analysis import plan_arithmetic as arithmetic
+from occupancy_core.analysis.plans import arithmetic
 
 chances = st.floats(0.02, 0.98)
 

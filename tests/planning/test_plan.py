@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 import occupancy_core as oc
 from benchmarks.plan_power import promised_and_declared
 from benchmarks.plan_visits import compare
-from occupancy_core.analysis.plan_goals import Goals
+from occupancy_core.analysis.plans.goals import Goals
 from occupancy_core.cli import commands
 from occupancy_core.simulation.county import TARGET
 

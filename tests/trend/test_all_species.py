@@ -10,11 +10,11 @@ import pandas as pd
 import pytest
 
 import occupancy_core as oc
-from occupancy_core.analysis.all_species_wording import in_words, summary_sentences
-from occupancy_core.analysis.all_species_workers import on_cluster, on_local_cores
+from occupancy_core.analysis.all_species.text import in_words, summary_sentences
+from occupancy_core.analysis.all_species.workers import on_cluster, on_local_cores
 from occupancy_core.simulation.county import TARGET
 
-module = importlib.import_module("occupancy_core.analysis.all_species")
+module = importlib.import_module("occupancy_core.analysis.all_species.table")
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_each_row_is_the_species_own_estimate_and_trend(small_scheme):
 
 
 def test_visits_are_built_once(small_scheme, monkeypatch):
-    from occupancy_core.analysis import protections
+    from occupancy_core.analysis.estimation import protections
 
     builds = []
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import occupancy_core as oc
 from benchmarks.trend_alarms import ALL_DRIFTS, Case, one_scheme
-from occupancy_core.analysis.protections import recommended_visits
-from occupancy_core.analysis.trend_dynamic import turnover
+from occupancy_core.analysis.estimation.protections import recommended_visits
+from occupancy_core.analysis.trends.dynamic import turnover
 from occupancy_core.charts.trend import effort_chart, trend_chart, trend_figure
 from occupancy_core.simulation.county import TARGET
 from occupancy_core.simulation.scheme import simulate_scheme

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from occupancy_core.analysis.trend_model import CellYears, Likelihood, fit_years
+from occupancy_core.analysis.trends.model import CellYears, Likelihood, fit_years
 
 YEARS = np.array([2001, 2002, 2005])
 

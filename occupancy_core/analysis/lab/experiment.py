@@ -92,17 +92,18 @@ def _check_work(scenario: Scenario, seasons: int) -> None:
             )
 
 
-_EQUAL_RECORDERS = {"skill_sd": 0, "loyalty": 1}
+def plain_county(**changes: float) -> Experiment:
+    """Recorders who are equal and loyal, unless changed."""
+    return Experiment().changed({"skill_sd": 0, "loyalty": 1} | changes)
+
+
 PRESETS = {
-    name: Experiment().changed(_EQUAL_RECORDERS | changes)
-    for name, changes in {
-        "Visits match the real trips": {"by_recorder": 1},
-        "One-hour window": {"window_hours": 1},
-        "Four-week window": {"window_hours": 672},
-        "One visit per site": {"window_hours": 2160},
-        "4 km cells": {"cell_km": 4, "by_recorder": 1},
-        "Mixed skill, spread about": {"skill_sd": 1.1, "loyalty": 0, "by_recorder": 1},
-        "Mixed skill, loyal": {"skill_sd": 1.1, "by_recorder": 1},
-        "Silent trips": {"reporting_rate": 0.3, "by_recorder": 1},
-    }.items()
+    "Visits match the real trips": plain_county(by_recorder=1),
+    "One-hour window": plain_county(window_hours=1),
+    "Four-week window": plain_county(window_hours=672),
+    "One visit per site": plain_county(window_hours=2160),
+    "4 km cells": plain_county(cell_km=4, by_recorder=1),
+    "Mixed skill, spread about": plain_county(skill_sd=1.1, loyalty=0, by_recorder=1),
+    "Mixed skill, loyal": plain_county(skill_sd=1.1, by_recorder=1),
+    "Silent trips": plain_county(reporting_rate=0.3, by_recorder=1),
 }

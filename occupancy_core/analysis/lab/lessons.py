@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import isnan
 
-from occupancy_core.analysis.lab.experiment import Experiment
+from occupancy_core.analysis.lab.experiment import Experiment, plain_county
 from occupancy_core.analysis.lab.levers import DETECTION, LEVERS, Lever
 
 _HIGHER, _SAME, _LOWER = "Too high", "About right", "Too low"
@@ -43,10 +43,6 @@ def result_in_words(means: Mapping[str, float]) -> str:
     )
 
 
-def _county(**changes: float) -> Experiment:
-    return Experiment().changed({"skill_sd": 0, "loyalty": 1} | changes)
-
-
 # The keys appear in links that teachers have handed out, so they never change.
 LESSONS = {
     "seen": Lesson(
@@ -61,7 +57,7 @@ LESSONS = {
         "the missed squares back. The price of a shy species is a wider interval.",
         DETECTION,
         0.15,
-        _county(by_recorder=1),
+        plain_county(by_recorder=1),
     ),
     "window": Lesson(
         "The window",
@@ -75,7 +71,7 @@ LESSONS = {
         "blank more easily than it does, and adds too many back. Match the window to an outing.",
         LEVERS["window_hours"],
         1,
-        _county(),
+        plain_county(),
     ),
     "ridge": Lesson(
         "The ridge",
@@ -89,7 +85,7 @@ LESSONS = {
         "patch stretches into a ridge. Only repeat visits can tell the two apart.",
         LEVERS["window_hours"],
         2160,
-        _county(),
+        plain_county(),
     ),
     "cells": Lesson(
         "Cell size",
@@ -103,7 +99,7 @@ LESSONS = {
         "the hard ones for empty. A new cell size is a new question, with a bias of its own.",
         LEVERS["cell_km"],
         4,
-        _county(by_recorder=1),
+        plain_county(by_recorder=1),
     ),
     "loyalty": Lesson(
         "Loyal recorders",
@@ -117,7 +113,7 @@ LESSONS = {
         "Mixed skill is harmless only while recorders share the ground.",
         LEVERS["loyalty"],
         1,
-        _county(by_recorder=1, skill_sd=1.1, loyalty=0),
+        plain_county(by_recorder=1, skill_sd=1.1, loyalty=0),
     ),
     "silence": Lesson(
         "Silent trips",
@@ -132,6 +128,6 @@ LESSONS = {
         "something else.",
         LEVERS["reporting_rate"],
         0.3,
-        _county(by_recorder=1),
+        plain_county(by_recorder=1),
     ),
 }

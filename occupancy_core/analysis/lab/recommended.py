@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from occupancy_core.analysis.recommended import estimate
+from occupancy_core.analysis.estimation.recommended import estimate
 from occupancy_core.analysis.trials import RECOMMENDED, Progress, Trial, run_trials, score
 from occupancy_core.results import Estimate
 from occupancy_core.simulation.county import TARGET, simulate_season

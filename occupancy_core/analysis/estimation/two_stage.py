@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from occupancy_core.analysis.conditional import Indices
-from occupancy_core.analysis.detection import ALLOWANCES, Detection, learn_detection
-from occupancy_core.analysis.missed_cells import MissedCells, Nesting, count_missed
-from occupancy_core.analysis.protections import (
+from occupancy_core.analysis.estimation.conditional import Indices
+from occupancy_core.analysis.estimation.detection import ALLOWANCES, Detection, learn_detection
+from occupancy_core.analysis.estimation.missed_cells import MissedCells, Nesting, count_missed
+from occupancy_core.analysis.estimation.protections import (
     FEWEST_SITES,
     recommended_visits,
     there_without_target,

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import shapely
 
-from occupancy_core.analysis.map_tables import AXES, at_block_centres, group_by_block, in_blocks
-from occupancy_core.analysis.mapping import OccupancyMap
+from occupancy_core.analysis.maps.mapping import OccupancyMap
+from occupancy_core.analysis.maps.tables import AXES, at_block_centres, group_by_block, in_blocks
 from occupancy_core.analysis.wording import counted, places
 from occupancy_core.records.grid import cell_side_m
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from occupancy_core.analysis.map_cells import Covariates, MapCells
-from occupancy_core.analysis.map_field import LogOdds
-from occupancy_core.analysis.map_tiles import Surface, fit_surface
-from occupancy_core.analysis.protections import FEWEST_SITES
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.two_stage import WIDEST_INTERVAL
+from occupancy_core.analysis.estimation.protections import FEWEST_SITES
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.two_stage import WIDEST_INTERVAL
+from occupancy_core.analysis.maps.cells import Covariates, MapCells
+from occupancy_core.analysis.maps.field import LogOdds
+from occupancy_core.analysis.maps.tiles import Surface, fit_surface
 from occupancy_core.models.logistic import Z_95, Floats, share_estimate
 from occupancy_core.results import Estimate, Problem
 

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit, ndtr, ndtri
 
-from occupancy_core.analysis.conditional import Indices
-from occupancy_core.analysis.detection import RECORDER, Detection
+from occupancy_core.analysis.estimation.conditional import Indices
+from occupancy_core.analysis.estimation.detection import RECORDER, Detection
 from occupancy_core.models.logistic import Floats
 from occupancy_core.models.one_thread import one_thread
 from occupancy_core.results import Estimate

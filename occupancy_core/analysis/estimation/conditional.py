@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import logit
 
-from occupancy_core.analysis.curvature import Curvature
+from occupancy_core.analysis.estimation.curvature import Curvature
 from occupancy_core.models.logistic import Floats
 from occupancy_core.visits.keys import run_starts
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis import plan_arithmetic as arithmetic
-from occupancy_core.analysis.map_tables import for_download
-from occupancy_core.analysis.mapping import OccupancyMap, occupancy_map
-from occupancy_core.analysis.plan_cells import best_cells
-from occupancy_core.analysis.plan_goals import LIMITS, Goals
-from occupancy_core.analysis.protections import FEWEST_SITES
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.two_stage import Solution
+from occupancy_core.analysis.estimation.protections import FEWEST_SITES
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.two_stage import Solution
+from occupancy_core.analysis.maps.mapping import OccupancyMap, occupancy_map
+from occupancy_core.analysis.maps.tables import for_download
+from occupancy_core.analysis.plans import arithmetic
+from occupancy_core.analysis.plans.cells import best_cells
+from occupancy_core.analysis.plans.goals import LIMITS, Goals
 from occupancy_core.analysis.wording import counted, percent, places
 from occupancy_core.models.logistic import Z_95
 from occupancy_core.records import Records, to_csv

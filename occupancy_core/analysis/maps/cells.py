@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from occupancy_core.analysis.map_area import MOST_CELLS, Area, Indices, from_keys, to_keys
-from occupancy_core.analysis.recommended import Recommended
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.maps.area import MOST_CELLS, Area, Indices, from_keys, to_keys
 from occupancy_core.analysis.wording import counted
 from occupancy_core.models.logistic import Floats
 from occupancy_core.records.grid import cell_side_m

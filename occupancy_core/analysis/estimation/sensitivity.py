@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from occupancy_core.analysis.estimation.protections import site_km
+from occupancy_core.analysis.estimation.recommended import Recommended, estimate
 from occupancy_core.analysis.lab.levers import window_label
-from occupancy_core.analysis.protections import site_km
-from occupancy_core.analysis.recommended import Recommended, estimate
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, Progress
 from occupancy_core.records import Records
 from occupancy_core.records.model import CELL_SIZES_KM

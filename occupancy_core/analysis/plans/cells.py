@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 from scipy.special import logit
 
-from occupancy_core.analysis.map_field import matern
-from occupancy_core.analysis.map_tables import AXES
-from occupancy_core.analysis.plan_arithmetic import value_of_a_visit
+from occupancy_core.analysis.maps.field import matern
+from occupancy_core.analysis.maps.tables import AXES
+from occupancy_core.analysis.plans.arithmetic import value_of_a_visit
 from occupancy_core.models.logistic import Z_95
 
 _NEIGHBOURS, _SHORTLIST = 80, 10_000

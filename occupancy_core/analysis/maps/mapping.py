@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from occupancy_core.analysis import map_tables
-from occupancy_core.analysis.map_area import Area, read_area
-from occupancy_core.analysis.map_cells import (
+from occupancy_core.analysis.estimation.recommended import Recommended, estimate
+from occupancy_core.analysis.maps import tables as map_tables
+from occupancy_core.analysis.maps.area import Area, read_area
+from occupancy_core.analysis.maps.cells import (
     FEWEST_NEIGHBOURS,
     REACH_CELLS,
     choose_cells,
     covariates_for,
 )
-from occupancy_core.analysis.map_chances import fit_chances
-from occupancy_core.analysis.map_tables import NOT_FOUND, PREDICTED, SEEN, STATUSES
-from occupancy_core.analysis.recommended import Recommended, estimate
+from occupancy_core.analysis.maps.chances import fit_chances
+from occupancy_core.analysis.maps.tables import NOT_FOUND, PREDICTED, SEEN, STATUSES
 from occupancy_core.analysis.wording import percent, places
 from occupancy_core.records import Grid, Records, to_csv
 from occupancy_core.results import Estimate, Problem

@@ -4,8 +4,8 @@ import textwrap
 
 import pandas as pd
 
-from occupancy_core.analysis.recommended import Recommended
-from occupancy_core.analysis.rehearsal import Rehearsal
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.rehearsal import Rehearsal
 from occupancy_core.analysis.wording import percent, points
 
 METHOD = (

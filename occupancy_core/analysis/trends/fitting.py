@@ -5,16 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis import trend_checks
-from occupancy_core.analysis.detection import Detection, learn_detection
-from occupancy_core.analysis.protections import (
+from occupancy_core.analysis.estimation.detection import Detection, learn_detection
+from occupancy_core.analysis.estimation.protections import (
     there_without_target,
     too_thin,
 )
-from occupancy_core.analysis.trend_cells import scale_up
-from occupancy_core.analysis.trend_model import CellYears, fit_years
-from occupancy_core.analysis.trend_result import Period, Trend
-from occupancy_core.analysis.two_stage import Sample, Scale, take_sample, visits_and_scale
+from occupancy_core.analysis.estimation.two_stage import (
+    Sample,
+    Scale,
+    take_sample,
+    visits_and_scale,
+)
+from occupancy_core.analysis.trends import checks as trend_checks
+from occupancy_core.analysis.trends.cells import scale_up
+from occupancy_core.analysis.trends.model import CellYears, fit_years
+from occupancy_core.analysis.trends.result import Period, Trend
 from occupancy_core.analysis.wording import places
 from occupancy_core.models.logistic import Floats, Integers, share_estimate
 from occupancy_core.models.one_thread import one_thread

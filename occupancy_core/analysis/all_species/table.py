@@ -9,13 +9,13 @@ from typing import Any
 import pandas as pd
 from loky import cpu_count
 
-from occupancy_core.analysis import all_species_workers as workers
-from occupancy_core.analysis.protections import recommended_visits
-from occupancy_core.analysis.recommended import estimate
-from occupancy_core.analysis.trend_checks import year_ranges
-from occupancy_core.analysis.trend_result import Direction, Period
-from occupancy_core.analysis.trends import trend
-from occupancy_core.analysis.trust import Verdict
+from occupancy_core.analysis.all_species import workers
+from occupancy_core.analysis.estimation.protections import recommended_visits
+from occupancy_core.analysis.estimation.recommended import estimate
+from occupancy_core.analysis.estimation.trust import Verdict
+from occupancy_core.analysis.trends.checks import year_ranges
+from occupancy_core.analysis.trends.fitting import trend
+from occupancy_core.analysis.trends.result import Direction, Period
 from occupancy_core.records import Records
 from occupancy_core.results import InputError
 from occupancy_core.visits import Visits

@@ -8,8 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from occupancy_core.analysis.conditional import ConditionalLikelihood, Indices, fit_effects
-from occupancy_core.analysis.curvature import Curvature
+from occupancy_core.analysis.estimation.conditional import (
+    ConditionalLikelihood,
+    Indices,
+    fit_effects,
+)
+from occupancy_core.analysis.estimation.curvature import Curvature
 from occupancy_core.models.logistic import Floats
 from occupancy_core.models.one_thread import one_thread
 from occupancy_core.visits.keys import run_starts

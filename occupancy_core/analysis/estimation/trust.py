@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from occupancy_core.analysis.conditional import Indices
-from occupancy_core.analysis.detection import Detection
-from occupancy_core.analysis.two_stage import FEWEST_SQUARES_VISITED, Sample, Solution
+from occupancy_core.analysis.estimation.conditional import Indices
+from occupancy_core.analysis.estimation.detection import Detection
+from occupancy_core.analysis.estimation.two_stage import FEWEST_SQUARES_VISITED, Sample, Solution
 from occupancy_core.analysis.wording import counted, percent, places
 
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis.conditional import Indices
-from occupancy_core.analysis.detection import LIST_LENGTH, RECORDER, TIME_OF_YEAR
-from occupancy_core.analysis.protections import there_without_target
-from occupancy_core.analysis.two_stage import Sample, Solution, solve
+from occupancy_core.analysis.estimation.conditional import Indices
+from occupancy_core.analysis.estimation.detection import LIST_LENGTH, RECORDER, TIME_OF_YEAR
+from occupancy_core.analysis.estimation.protections import there_without_target
+from occupancy_core.analysis.estimation.two_stage import Sample, Solution, solve
 from occupancy_core.analysis.wording import places
 from occupancy_core.models.constant import ConstantFit, collapse, fit_constant
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from occupancy_core.analysis.map_field import Field, LogOdds, fit_field, place_knots
+from occupancy_core.analysis.maps.field import Field, LogOdds, fit_field, place_knots
 from occupancy_core.models.logistic import Floats
 
 _MOST_UNTILED, _CELLS_PER_TILE, _OVERLAP = 2000, 700, 1.5

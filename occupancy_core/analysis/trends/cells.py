@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit, softmax
 
-from occupancy_core.analysis.detection import Detection
-from occupancy_core.analysis.trend_model import QUALITY, YearlyFit
-from occupancy_core.analysis.two_stage import FEWEST_SQUARES_VISITED, Sample
+from occupancy_core.analysis.estimation.detection import Detection
+from occupancy_core.analysis.estimation.two_stage import FEWEST_SQUARES_VISITED, Sample
+from occupancy_core.analysis.trends.model import QUALITY, YearlyFit
 from occupancy_core.models.logistic import Floats
 from occupancy_core.results import Problem
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from occupancy_core.analysis.conditional import Indices
-from occupancy_core.analysis.corrections import plain_fit
-from occupancy_core.analysis.recommended import Recommended
+from occupancy_core.analysis.estimation.conditional import Indices
+from occupancy_core.analysis.estimation.corrections import plain_fit
+from occupancy_core.analysis.estimation.recommended import Recommended
+from occupancy_core.analysis.estimation.two_stage import Scale, Solution, solve, take_sample
 from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, Progress, Trial, run_trials, score
-from occupancy_core.analysis.two_stage import Scale, Solution, solve, take_sample
 from occupancy_core.analysis.wording import percent
 from occupancy_core.models.logistic import Floats
 from occupancy_core.results import InputError

@@ -8,10 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis import corrections, trust
-from occupancy_core.analysis.protections import sightings_in_cells
-from occupancy_core.analysis.trust import Check, Status, Verdict
-from occupancy_core.analysis.two_stage import Sample, Solution, solve, take_sample, visits_and_scale
+from occupancy_core.analysis.estimation import corrections, trust
+from occupancy_core.analysis.estimation.protections import sightings_in_cells
+from occupancy_core.analysis.estimation.trust import Check, Status, Verdict
+from occupancy_core.analysis.estimation.two_stage import (
+    Sample,
+    Solution,
+    solve,
+    take_sample,
+    visits_and_scale,
+)
 from occupancy_core.analysis.wording import counted, percent, places
 from occupancy_core.models.constant import ConstantFit
 from occupancy_core.records import Records

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from occupancy_core.analysis.trend_result import Direction
-from occupancy_core.analysis.trust import Verdict
+from occupancy_core.analysis.estimation.trust import Verdict
+from occupancy_core.analysis.trends.result import Direction
 from occupancy_core.analysis.wording import counted, percent, points
 
 

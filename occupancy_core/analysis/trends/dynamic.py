@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from occupancy_core.analysis.protections import there_without_target
-from occupancy_core.analysis.trend_checks import thinly_recorded
-from occupancy_core.analysis.trend_result import Trend
+from occupancy_core.analysis.estimation.protections import there_without_target
+from occupancy_core.analysis.trends.checks import thinly_recorded
+from occupancy_core.analysis.trends.result import Trend
 from occupancy_core.analysis.wording import percent
 from occupancy_core.models.dynamic import DynamicFit, fit_dynamic
 from occupancy_core.records import Records

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from occupancy_core.analysis.protections import FEWEST_SITES
-from occupancy_core.analysis.trend_model import CellYears
-from occupancy_core.analysis.two_stage import CEILING
+from occupancy_core.analysis.estimation.protections import FEWEST_SITES
+from occupancy_core.analysis.estimation.two_stage import CEILING
+from occupancy_core.analysis.trends.model import CellYears
 from occupancy_core.analysis.wording import counted, percent
 from occupancy_core.models.logistic import Floats, Integers
 from occupancy_core.results import Problem

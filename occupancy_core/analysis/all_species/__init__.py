@@ -1,0 +1,1 @@
+"""Every species' estimate, verdict and trend."""

@@ -1,0 +1,1 @@
+"""The recommended estimate for one species and year, and how far to trust it."""

@@ -1,0 +1,1 @@
+"""The chance that each cell is occupied."""

@@ -1,0 +1,1 @@
+"""Where next season's effort should go."""
