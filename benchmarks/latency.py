@@ -1,7 +1,8 @@
 """Slider release to painted charts in Chromium: the Lab, on new settings, beside a bare page."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,12 @@ from tests.browser.driver import LAPTOP, chromium, drag_slider, serve, settle
 
 MOVES = 40
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
-# Notes the pointer's release, and the frame after each chart's or the headline's last change.
+BARE += ["--server.headless=true", "--server.port"]
+# Notes the release, and the frame after each chart's or the headline's last change.
 WATCH = """() => {
     window.painted = {};
-    addEventListener('pointerup', e => { window.released = e.timeStamp; painted = {}; }, true);
+    for (const release of ['pointerup', 'keyup'])
+        addEventListener(release, e => { window.released = e.timeStamp; painted = {}; }, true);
     const parts = '[data-testid=stVegaLiteChart], .cards';
     new MutationObserver(changes => {
         const all = [...document.querySelectorAll(parts)];
@@ -44,42 +47,50 @@ def new_moves(seed: int) -> Iterator[tuple[str, int, int]]:
             yield lever.name, stop, len(stops)
 
 
-def paint_times(page: Any, slider: str, share: float) -> dict[str, float]:
+def paint_times(page: Any, move: Callable[[], object]) -> dict[str, float]:
     page.bring_to_front()
-    drag_slider(page, slider, share)
+    move()
     page.wait_for_function("Object.keys(painted).length > 0")
     settle(page)
     return page.evaluate("painted")
 
 
-def main() -> None:
-    times: dict[str, list[float]] = {"Bare page": [], "Lab: headline, tiles and ridge": []}
-    times["Lab: the bias curve too"] = []
-    with (
-        serve() as lab_server,
-        serve([*BARE, "--server.headless=true", "--server.port"]) as bare_server,
-        chromium() as browser,
-    ):
+def drag(page: Any, label: str, stop: int, stops: int) -> None:
+    drag_slider(page, label, stop / (stops - 1))
+
+
+def press_keys(page: Any, label: str, stop: int, _: int) -> None:
+    slider = page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider")
+    steps = stop - int(slider.input_value())
+    slider.focus()
+    for _ in range(abs(steps)):
+        page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+
+def measure(way: Callable[..., None]) -> Iterator[list[str]]:
+    rows = ["Bare page", "Lab: headline, tiles and ridge", "Lab: the bias curve too"]
+    times = []
+    with serve() as lab_server, serve(BARE) as bare_server, chromium() as browser:
         lab, bare = (browser.new_page(viewport=LAPTOP) for _ in range(2))
         for page, server in ((lab, lab_server), (bare, bare_server)):
             page.goto(server.url)
             settle(page)
             page.evaluate(WATCH)
-        for move, (lever, stop, stops) in zip(range(MOVES), new_moves(seed=1), strict=False):
-            yardstick = paint_times(bare, "Value", 0.05 + 0.9 * (move * 0.618 % 1))
-            painted = paint_times(lab, LEVERS[lever].title, stop / (stops - 1))
+        for move, (lever, stop, stops) in zip(range(1, MOVES + 1), new_moves(1), strict=False):
+            yardstick = paint_times(bare, partial(way, bare, "Value", 3 * move % 11, 11))
+            painted = paint_times(lab, partial(way, lab, LEVERS[lever].title, stop, stops))
             first = [time for place, time in painted.items() if int(place) < 3]
-            for row, parts in zip(
-                times, (yardstick.values(), first, painted.values()), strict=True
-            ):
-                times[row].append(max(parts, default=0))
-    spread = {row: np.percentile(values, [50, 95]) for row, values in times.items()}
+            times.append([max(ms) for ms in (yardstick.values(), first, painted.values())])
+    medians, slow = np.percentile(times, [50, 95], axis=0)
+    for row, median, tail in zip(rows, medians, slow, strict=True):
+        yield [row, f"{median:.0f} ms", f"{tail:.0f} ms", f"{median / medians[0]:.2f}x"]
+
+
+def main() -> None:
+    ways = {"Mouse": drag, "Keyboard": press_keys}
     print_table(
-        ["Release to paint", "Median", "95th percentile", "Median against the bare page"],
-        (
-            [row, f"{median:.0f} ms", f"{slow:.0f} ms", f"{median / spread['Bare page'][0]:.2f}x"]
-            for row, (median, slow) in spread.items()
-        ),
+        ["Slider moved by", "Release to paint", "Median", "95th percentile", "Against bare"],
+        ([name, *row] for name, way in ways.items() for row in measure(way)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import groupby
 from numbers import Integral, Real
 from typing import Any
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from occupancy_core.models.constant import Histories, collapse, fit_constant
 from occupancy_core.results import InputError
 from occupancy_core.simulation import land
-from occupancy_core.simulation.cutting import cut_visits, trip_sites
+from occupancy_core.simulation.cutting import TripSites, cut_visits
 from occupancy_core.simulation.fieldwork import Fieldwork
-from occupancy_core.simulation.outcomes import Outcomes, play_out
+from occupancy_core.simulation.outcomes import Outcomes, lists_others, play_out
 from occupancy_core.simulation.scenario import LIMITS, Scenario
 
 MAX_SEASONS = 10_000
@@ -88,7 +88,7 @@ def replicate(settings: Sequence[Setting], seasons: int, seed: int) -> Measures:
     tallies: list[list[tuple[Histories, Measures]]] = []
     for layout, group in groupby(settings, key=lambda setting: setting.scenario.layout()):
         sharing = list(group)
-        by_batch = [list(_tally(batch, sharing)) for batch in _batches(layout, seasons, seed)]
+        by_batch = [list(map(batch.tally, sharing)) for batch in _batches(layout, seasons, seed)]
         tallies += map(list, zip(*by_batch, strict=True))
     histories, counted = zip(*(tally for setting in tallies for tally in setting), strict=True)
     fits = fit_constant(Histories.concatenate(histories))
@@ -125,26 +125,33 @@ def summarise(measures: Measures) -> Measures:
 _ESTIMATED = ("occupancy", "detection", "bias", "county_bias")
 _LEADING = ("occupancy", "detection", "truth", "bias", "bias_se")
 
+
+class _Batch:
+    """Some seasons of one layout, remembering the work that nearby settings share."""
+
+    def __init__(self, layout: Scenario, seasons: int, seed: int, number: int) -> None:
+        self.fieldwork = fieldwork = Fieldwork(layout, seasons, seed, number)
+        self._outcomes = lru_cache(maxsize=12)(partial(play_out, fieldwork))
+        self._cells = lru_cache(maxsize=6)(partial(_Cells, fieldwork))
+
+    def tally(self, setting: Setting) -> tuple[Histories, Measures]:
+        scenario = setting.scenario
+        all_report = self._outcomes(replace(scenario, reporting_rate=1))
+        outcomes = replace(all_report, listed_others=lists_others(self.fieldwork, scenario))
+        return self._cells(setting.cell_km).tally(outcomes, setting)
+
+
 # Moving a lever keeps the layout, so the next sweep finds its seasons already drawn.
-recent_fieldwork = lru_cache(maxsize=24)(Fieldwork)
+recent_batch = lru_cache(maxsize=24)(_Batch)
 
 
-def _batches(layout: Scenario, seasons: int, seed: int) -> Iterator[Fieldwork]:
+def _batches(layout: Scenario, seasons: int, seed: int) -> Iterator[_Batch]:
     cost = max(layout.expected_trips, layout.squares, layout.recorders * layout.season_days / 4)
     size = max(1, int(_BATCH_TRIPS / cost))
-    draw = recent_fieldwork if cost <= _BATCH_TRIPS else Fieldwork
+    draw = recent_batch if cost <= _BATCH_TRIPS else _Batch
     # Batch 0 is `simulate_season`'s.
-    for batch, first in enumerate(range(0, seasons, size), start=1):
-        yield draw(layout, min(size, seasons - first), seed, batch)
-
-
-def _tally(
-    fieldwork: Fieldwork, settings: Sequence[Setting]
-) -> Iterator[tuple[Histories, Measures]]:
-    outcomes_of = lru_cache(maxsize=1)(lambda scenario: play_out(fieldwork, scenario))
-    cells_at = lru_cache(maxsize=1)(lambda cell_km: _Cells(fieldwork, cell_km))
-    for setting in settings:
-        yield cells_at(setting.cell_km).tally(outcomes_of(setting.scenario), setting)
+    for number, first in enumerate(range(0, seasons, size), start=1):
+        yield draw(layout, min(size, seasons - first), seed, number)
 
 
 class _Cells:
@@ -152,17 +159,18 @@ class _Cells:
 
     def __init__(self, fieldwork: Fieldwork, cell_km: int) -> None:
         self.fieldwork = fieldwork
-        self.cells = land.cell_of_squares(fieldwork.scenario, cell_km)
-        share = land.occupied_share(fieldwork.occupied, self.cells)
+        cells = land.cell_of_squares(fieldwork.scenario, cell_km)
+        self.sites = TripSites(fieldwork, cells)
+        share = land.occupied_share(fieldwork.occupied, cells)
         self.occupied = share > 0
-        effort = np.bincount(trip_sites(fieldwork, self.cells), minlength=share.size)
+        effort = np.bincount(self.sites.site, minlength=share.size)
         effort = effort.reshape(share.shape)
         self.trips = effort.sum(axis=1)
         self.available = _ratio((effort * share).sum(axis=1), (effort * self.occupied).sum(axis=1))
 
     def tally(self, outcomes: Outcomes, setting: Setting) -> tuple[Histories, Measures]:
         visits, detections = cut_visits(
-            self.fieldwork, outcomes, self.cells, setting.window_hours, setting.by_recorder
+            self.fieldwork, outcomes, self.sites, setting.window_hours, setting.by_recorder
         ).per_site()
         visited = visits > 0
         site, sites = np.flatnonzero(visited), visited.sum(axis=1)

@@ -1,8 +1,11 @@
 """The likelihood over occupancy and detection: which pairs explain the histories well."""
 
+from typing import Any
+
 import altair as alt
 import numpy as np
 import pandas as pd
+import shapely
 from contourpy import contour_generator
 from numpy.typing import NDArray
 
@@ -41,7 +44,7 @@ def ridge_figure(
     marks = [(name, *point) for name, point in points.items() if np.isfinite(point).all()]
     # Single visits fix only this product.
     product = np.prod(best) if np.isfinite(best).all() else fits.share_seen[0]
-    along = np.geomspace(product, 1, 30) if product > 0 else np.zeros(0)
+    along = np.geomspace(product, 1, 20) if product > 0 else np.zeros(0)
     tables = {
         "contours": _contours(histories, fits),
         "marks": pd.DataFrame(marks, columns=["key", "occupancy", "detection"]),
@@ -58,6 +61,12 @@ def _axis_grid(best: float, se: float) -> NDArray[np.float64]:
     return np.unique(np.clip(grid, 1e-6, 1 - 1e-6))
 
 
+def _simplified(outline: Any) -> NDArray[np.float64]:
+    """Without the corners that no one could see, each of which costs the browser time."""
+    tolerance = min(0.0015, np.ptp(outline, axis=0).min() / 150)
+    return shapely.get_coordinates(shapely.simplify(shapely.linestrings(outline), tolerance))
+
+
 def _contours(histories: Histories, fits: ConstantFits) -> pd.DataFrame:
     outlines: list[NDArray[np.float64]] = []
     shades = []
@@ -69,7 +78,7 @@ def _contours(histories: Histories, fits: ConstantFits) -> pd.DataFrame:
         tracer = contour_generator(occupancy, detection, np.sqrt(2 * np.clip(drop.T, 0, 1e9)))
         for level, shade in _CONTOURS.items():
             pieces = tracer.filled(-1, level)[0]
-            outlines += pieces
+            outlines += map(_simplified, pieces)
             shades += [shade] * len(pieces)
     lengths = np.array([len(outline) for outline in outlines], dtype=np.intp)
     corners = np.concatenate([np.zeros((0, 2)), *outlines], dtype=np.float32)

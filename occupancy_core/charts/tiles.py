@@ -12,8 +12,9 @@ from occupancy_core.charts.figure import Figure, Source
 from occupancy_core.visits.keys import run_starts
 
 SITES_SHOWN = 16
-# Past this many visits a tile is too thin to see, so neighbours that agree are drawn as one.
-_MOST_TILES = 64
+# Past these, tiles are too thin to see or slow to draw, so neighbours that agree are drawn as one.
+_MOST_VISITS = 64
+_MOST_TILES = 250
 _OUTCOMES = ["Not recorded", "Recorded"]
 
 
@@ -48,7 +49,7 @@ def tile_rows(rows: Mapping[str, NDArray[np.bool_]], row_title: str) -> Figure:
     row = np.repeat(np.arange(len(rows)), lengths)
     visit = np.arange(len(row)) - np.repeat(np.cumsum(lengths) - lengths, lengths)
     detected = np.concatenate([np.zeros(0, dtype=np.intp), *rows.values()])
-    separate = lengths.max(initial=0) <= _MOST_TILES
+    separate = lengths.max(initial=0) <= _MOST_VISITS and len(row) <= _MOST_TILES
     first = np.arange(len(row)) if separate else run_starts(2 * row + detected)
     margin = 0.43 if separate else 0.5
     tiles = {

@@ -14,7 +14,7 @@ from occupancy_core.simulation.scenario import Scenario
 class Outcomes:
     """One entry per trip."""
 
-    recorder: NDArray[np.intp]
+    recorder: NDArray[np.int16]
     found: NDArray[np.bool_]
     listed_others: NDArray[np.bool_]
 
@@ -30,7 +30,11 @@ def play_out(fieldwork: Fieldwork, scenario: Scenario) -> Outcomes:
     found &= _species_present(fieldwork, scenario)
     if scenario.misidentification:
         found |= fieldwork.luck("mistake") < scenario.misidentification
-    return Outcomes(recorder, found, fieldwork.luck("report") < scenario.reporting_rate)
+    return Outcomes(recorder.astype(np.int16), found, lists_others(fieldwork, scenario))
+
+
+def lists_others(fieldwork: Fieldwork, scenario: Scenario) -> NDArray[np.bool_]:
+    return fieldwork.luck("report") < scenario.reporting_rate
 
 
 def recorder_detection(

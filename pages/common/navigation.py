@@ -1,5 +1,6 @@
 """The page list, and the frame that every page runs in."""
 
+import sys
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -23,6 +24,8 @@ PAGES = {
     "report": "Report",
     "models": "Models",
 }
+# Visitors share one interpreter. At the default 5 ms, each NumPy call may wait that long.
+sys.setswitchinterval(0.0005)
 _routed = ContextVar("routed", default=False)
 
 

@@ -13,7 +13,7 @@ from occupancy_core.models.constant import collapse, fit_constant
 from occupancy_core.records.grid import BRITISH
 from occupancy_core.simulation import land
 from occupancy_core.simulation.county import Season
-from occupancy_core.simulation.cutting import CutVisits, cut_visits
+from occupancy_core.simulation.cutting import CutVisits, TripSites, cut_visits
 
 _FIXED_WINDOWS_HOURS = (1, 24, 168, 672)
 
@@ -30,7 +30,9 @@ class AnalysedSeason:
 
     def __init__(self, season: Season, setting: Setting) -> None:
         self.season, self.setting = season, setting
-        self._cells = land.cell_of_squares(season.scenario, setting.cell_km)
+        self._sites = TripSites(
+            season.fieldwork, land.cell_of_squares(season.scenario, setting.cell_km)
+        )
         self.cut = self._cut(setting.window_hours)
         (self.visits,), (self.detections,) = self.cut.per_site()
         self.histories = collapse(self.visits, self.detections)
@@ -46,11 +48,7 @@ class AnalysedSeason:
 
     def _cut(self, window_hours: float) -> CutVisits:
         fieldwork, outcomes = self.season.fieldwork, self.season.outcomes
-        return cut_visits(fieldwork, outcomes, self._cells, window_hours, self.setting.by_recorder)
-
-    @cached_property
-    def _trip_cells(self) -> NDArray[np.intp]:
-        return self._cells[self.season.fieldwork.trips.square]
+        return cut_visits(fieldwork, outcomes, self._sites, window_hours, self.setting.by_recorder)
 
     @cached_property
     def _centres(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -68,21 +66,21 @@ class AnalysedSeason:
                 "east_km": (easting - land.ORIGIN_EASTING) / 1000,
                 "north_km": (northing - land.ORIGIN_NORTHING) / 1000,
                 "occupied": self.season.occupied_cells(self.setting.cell_km),
-                "trips": np.bincount(self._trip_cells, minlength=len(easting)),
+                "trips": np.bincount(self._sites.site, minlength=len(easting)),
                 "seen": self.detections > 0,
             }
         )
 
     def showcase_cell(self) -> int:
         """The busiest occupied cell, which no lever but the cell size changes."""
-        trips = np.bincount(self._trip_cells, minlength=len(self.visits))
+        trips = np.bincount(self._sites.site, minlength=len(self.visits))
         return int(
             np.lexsort((trips, self.season.occupied_cells(self.setting.cell_km) & (trips > 0)))[-1]
         )
 
     def cell_histories(self, cell: int) -> dict[str, NDArray[np.bool_]]:
         """One cell's real trips, then its visits under four fixed windows and the current one."""
-        trips = np.flatnonzero(self._trip_cells == cell)
+        trips = np.flatnonzero(self._sites.site == cell)
         trips = trips[np.argsort(self.season.fieldwork.start_hours[trips])]
         cuts = {window_label(hours): self._cut(hours) for hours in _FIXED_WINDOWS_HOURS}
         return {"Real trips": self.season.outcomes.found[trips]} | {

@@ -21,6 +21,10 @@ def analysed(setting: Setting, seed: int) -> AnalysedSeason:
     return AnalysedSeason(season(setting.scenario, seed), setting)
 
 
+def season_of(experiment: Experiment) -> AnalysedSeason:
+    return analysed(experiment.setting, experiment.seed)
+
+
 @lru_cache(maxsize=8192)
 def _means(setting: Setting, seasons: int, seed: int) -> dict[str, float]:
     """Empty until `means_of` fills it."""

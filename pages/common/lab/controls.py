@@ -10,7 +10,7 @@ from occupancy_core.analysis.lab.experiment import (
 )
 from occupancy_core.analysis.lab.levers import LEVERS
 from occupancy_core.results import InputError
-from pages.common.text import plain
+from pages.common.lab.state import GUIDE_TAB, lab
 
 state = st.session_state
 _GROUPS = {
@@ -30,46 +30,26 @@ _GROUPS = {
 }
 
 
-def current_experiment() -> Experiment:
-    """The session's experiment, unless the address bar was changed from outside."""
-    query = st.query_params.to_dict()
-    state.setdefault("lab", Experiment())
-    from_control = state.pop("lab_from_control", False)
-    if query and not from_control and query != state["lab"].to_link():
+def follow_link() -> None:
+    """Take the experiment from the address bar, if that was changed from outside."""
+    current, query = lab(), st.query_params.to_dict()
+    if query and not current.ahead_of_link and query != current.experiment.to_link():
         try:
-            state["lab"] = Experiment.from_link(query)
+            current.adopt(Experiment.from_link(query))
         except InputError as error:
-            state["lab_refusal"] = f"This link could not be opened. {error}"
-        default = Experiment().values()
-        moved = (name for name in LEVERS if state["lab"].values()[name] != default[name])
-        state["lab_lever"] = next(moved, "window_hours")
-    if query != (link := state["lab"].to_link()):
-        st.query_params.from_dict(link)
-    return state["lab"]
-
-
-def last_moved_lever() -> str:
-    return state.get("lab_lever", "window_hours")
-
-
-def show_refusal() -> None:
-    if refusal := state.pop("lab_refusal", None):
-        st.warning(plain(refusal))
-
-
-def _adopt(experiment: Experiment) -> None:
-    before, after = state["lab"].values(), experiment.values()
-    moved = [name for name in LEVERS if before[name] != after[name]]
-    if moved:
-        state["lab_lever"] = moved[0]
-    state["lab"], state["lab_from_control"] = experiment, True
+            current.refusal = f"This link could not be opened. {error}"
 
 
 def _take(name: str) -> None:
+    current = lab()
     try:
-        _adopt(state["lab"].changed({name: state[f"lab_{name}"]}))
+        current.adopt(current.experiment.changed({name: state[f"lab_{name}"]}))
     except InputError as error:
-        state["lab_refusal"] = f"That change was not made. {error}"
+        current.refusal = f"That change was not made. {error}"
+        return
+    if name in LEVERS:
+        details = [] if state.get("lab_tab", GUIDE_TAB) == GUIDE_TAB else ["lab_details"]
+        st.rerun(["lab_headline", "lab_tiles", "lab_ridge", "lab_bias", *details, "lab_finish"])
 
 
 def _bound(name: str, value: object) -> dict:
@@ -80,8 +60,9 @@ def _bound(name: str, value: object) -> dict:
     return {"key": key, "on_change": _take, "args": (name,)}
 
 
-def lever_sliders(experiment: Experiment) -> None:
-    setting = experiment.setting
+@st.fragment
+def lever_sliders() -> None:
+    setting = lab().experiment.setting
     for column, lever in zip(st.columns(4, gap="medium"), LEVERS.values(), strict=True):
         labels = {stop: lever.label(stop, setting) for stop in lever.stops(setting)}
         column.select_slider(
@@ -93,8 +74,8 @@ def lever_sliders(experiment: Experiment) -> None:
         )
 
 
-def recommended_switch() -> bool:
-    return st.toggle(
+def recommended_switch() -> None:
+    st.toggle(
         "Show the recommended estimate",
         help="The plain model takes the visits as you cut them. The recommended estimate builds "
         "its own and corrects all four faults. The Remedies page shows how.",
@@ -103,15 +84,14 @@ def recommended_switch() -> bool:
     )
 
 
-def preset_controls(experiment: Experiment) -> None:
+def preset_controls() -> None:
     if preset := st.menu_button("Classic cases", list(PRESETS)):
-        _adopt(PRESETS[preset])
-        st.rerun()
-    st.button("Reset", on_click=_adopt, args=(Experiment(),))
+        lab().adopt(PRESETS[preset])
+    st.button("Reset", on_click=lab().adopt, args=(Experiment(),))
     more = st.popover("More settings", on_change="rerun", key="lab_more")
     if more.open:
         with more:
-            _more_settings(experiment)
+            _more_settings(lab().experiment)
 
 
 def _more_settings(experiment: Experiment) -> None:

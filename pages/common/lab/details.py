@@ -17,19 +17,20 @@ from occupancy_core.charts.paired import paired_errors
 from occupancy_core.charts.scrubber import scrubber
 from occupancy_core.charts.tiles import tile_rows
 from pages.common.charts import show
-from pages.common.lab import cache
-from pages.common.lab.figures import season_figures
+from pages.common.lab import cache, figures
+from pages.common.lab.state import GUIDE_TAB, lab
 
-CurveOf = Callable[[str], pd.DataFrame]
 _WINDOW = LEVERS["window_hours"]
 _TUTORIAL_SKILL_SD = 1.1
 
 
-def show_details(experiment: Experiment, curve_of: CurveOf) -> None:
+@st.fragment(key="lab_details")
+def show_details() -> None:
+    experiment = lab().experiment
     views: dict[str, Callable[[], None]] = {
-        "How to read this": lambda: _guide(experiment),
+        GUIDE_TAB: _guide,
         "One cell, five ways": lambda: _one_cell(experiment),
-        "All bias curves": lambda: _all_curves(experiment, curve_of),
+        "All bias curves": lambda: _all_curves(experiment),
         "Splitting and merging": lambda: _splitting(experiment),
         "Loyal recorders": lambda: _recorders(experiment),
         "Drag it live": lambda: _drag(experiment),
@@ -41,7 +42,9 @@ def show_details(experiment: Experiment, curve_of: CurveOf) -> None:
                 view()
 
 
-def _guide(experiment: Experiment) -> None:
+def _guide() -> None:
+    # Sliders do not rerun this tab, so the download looks the experiment up when it is clicked.
+    current = lab()
     st.markdown(
         "**Occupancy** is the share of cells where the species lives. It is seen in fewer, because "
         "a visit can miss it: **detection** is the chance that it does not. Repeat visits show how "
@@ -53,7 +56,7 @@ def _guide(experiment: Experiment) -> None:
     )
     st.download_button(
         "Download this season's records (CSV)",
-        lambda: cache.season(experiment.setting.scenario, experiment.seed).records.to_csv(),
+        lambda: cache.season_of(current.experiment).season.records.to_csv(),
         "simulated_season.csv",
         "text/csv",
         on_click="ignore",
@@ -93,7 +96,7 @@ def _one_cell(experiment: Experiment) -> None:
             st.info("Nobody visited this cell, so it is in no analysis.")
 
 
-def _all_curves(experiment: Experiment, curve_of: CurveOf) -> None:
+def _all_curves(experiment: Experiment) -> None:
     st.caption(
         f"Means over {experiment.seasons} seasons, moving one lever and holding the other three. "
         "Bands show how far more seasons could move a mean (two Monte Carlo standard errors). "
@@ -101,7 +104,7 @@ def _all_curves(experiment: Experiment, curve_of: CurveOf) -> None:
         "a big cell a trip must also reach an occupied part, which gives the expected detection."
     )
     for column, lever in zip(st.columns(4), LEVERS, strict=True):
-        curve, current = curve_of(lever), experiment.setting.value(lever)
+        curve, current = lab().beside.curve(lever), experiment.setting.value(lever)
         if lever != "cell_km" and experiment.setting.cell_km == 1:
             curve = curve.drop(columns="expected_detection")
         with column:
@@ -179,8 +182,8 @@ def _drag(experiment: Experiment) -> None:
         label = _WINDOW.label(setting.window_hours, setting) + (
             f": estimate {answer.value:.1%}" if answer else ": no estimate"
         )
-        bias = curves.curve_figure(curve, _WINDOW.name, curves.BIAS, setting.window_hours)
-        frames[label] = [*season_figures(season), bias]
+        bias = figures.bias(curve, _WINDOW.name, setting)
+        frames[label] = [figures.tiles(season), figures.ridge(season), bias]
     figure = scrubber(frames, "Drag the visit window", settings.index(experiment.setting))
     # Vega accepts an expression here, which stacks the panels on a narrow screen.
     columns = {"signal": "windowSize()[0] > 1100 ? 3 : windowSize()[0] > 760 ? 2 : 1"}

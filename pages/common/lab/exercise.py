@@ -57,7 +57,7 @@ def show_lesson(key: str) -> None:
         if key in reached:
             _show_answer(key, given == lesson.answer)
     experiment = lesson.at(value)
-    season = cache.analysed(experiment.setting, experiment.seed)
+    season = cache.season_of(experiment)
     show_cards({"One season, luck included": season_cards(season)})
     with figures.show_season(season, columns=3):
         st.markdown(f"**Averages over {experiment.seasons} seasons**")
