@@ -1,8 +1,7 @@
 """Slider release to painted charts in Chromium: the Lab, on new settings, beside a bare page."""
 
 import sys
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,12 @@ from tests.browser.driver import LAPTOP, chromium, drag_slider, serve, settle
 
 MOVES = 40
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_page.py"))]
-BARE += ["--server.headless=true", "--server.port"]
+BARE += ["--server.headless=true"]
+PRIVATE = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
 # Notes the release, and the frame after each chart's or the headline's last change.
 WATCH = """() => {
     window.painted = {};
-    for (const release of ['pointerup', 'keyup'])
-        addEventListener(release, e => { window.released = e.timeStamp; painted = {}; }, true);
+    addEventListener('pointerup', e => { window.released = e.timeStamp; painted = {}; }, true);
     const parts = '[data-testid=stVegaLiteChart], .cards';
     new MutationObserver(changes => {
         const all = [...document.querySelectorAll(parts)];
@@ -47,50 +46,47 @@ def new_moves(seed: int) -> Iterator[tuple[str, int, int]]:
             yield lever.name, stop, len(stops)
 
 
-def paint_times(page: Any, move: Callable[[], object]) -> dict[str, float]:
+def paint_times(page: Any, slider: str, share: float) -> dict[str, float]:
     page.bring_to_front()
-    move()
+    drag_slider(page, slider, share)
     page.wait_for_function("Object.keys(painted).length > 0")
     settle(page)
     return page.evaluate("painted")
 
 
-def drag(page: Any, label: str, stop: int, stops: int) -> None:
-    drag_slider(page, label, stop / (stops - 1))
-
-
-def press_keys(page: Any, label: str, stop: int, _: int) -> None:
-    slider = page.get_by_test_id("stSlider").filter(has_text=label).get_by_role("slider")
-    steps = stop - int(slider.input_value())
-    slider.focus()
-    for _ in range(abs(steps)):
-        page.keyboard.press("ArrowRight" if steps > 0 else "ArrowLeft")
-
-
-def measure(way: Callable[..., None]) -> Iterator[list[str]]:
-    rows = ["Bare page", "Lab: headline, tiles and ridge", "Lab: the bias curve too"]
+def main() -> None:
     times = []
-    with serve() as lab_server, serve(BARE) as bare_server, chromium() as browser:
-        lab, bare = (browser.new_page(viewport=LAPTOP) for _ in range(2))
-        for page, server in ((lab, lab_server), (bare, bare_server)):
+    with (
+        serve() as lab_server,
+        # Away from the checkout's `.streamlit` folder, Streamlit runs on its defaults.
+        serve([*BARE, *PRIVATE, "--server.port"], cwd=Path(__file__).parent) as default_server,
+        serve([*BARE, "--server.port"], cwd=Path(__file__).parents[1]) as tuned_server,
+        chromium() as browser,
+    ):
+        lab, *bare = pages = [browser.new_page(viewport=LAPTOP) for _ in range(3)]
+        for page, server in zip(pages, (lab_server, default_server, tuned_server), strict=True):
             page.goto(server.url)
             settle(page)
             page.evaluate(WATCH)
         for move, (lever, stop, stops) in zip(range(1, MOVES + 1), new_moves(1), strict=False):
-            yardstick = paint_times(bare, partial(way, bare, "Value", 3 * move % 11, 11))
-            painted = paint_times(lab, partial(way, lab, LEVERS[lever].title, stop, stops))
-            first = [time for place, time in painted.items() if int(place) < 3]
-            times.append([max(ms) for ms in (yardstick.values(), first, painted.values())])
+            parts = [paint_times(page, "Value", 3 * move % 11 / 10) for page in bare]
+            painted = paint_times(lab, LEVERS[lever].title, stop / (stops - 1))
+            parts += [{place: ms for place, ms in painted.items() if int(place) < 3}, painted]
+            times.append([max(part.values()) for part in parts])
+    rows = ["Bare page, Streamlit's defaults", "Bare page, our server settings"]
+    rows += ["Lab: headline, tiles and ridge", "Lab: the bias curve too"]
     medians, slow = np.percentile(times, [50, 95], axis=0)
-    for row, median, tail in zip(rows, medians, slow, strict=True):
-        yield [row, f"{median:.0f} ms", f"{tail:.0f} ms", f"{median / medians[0]:.2f}x"]
-
-
-def main() -> None:
-    ways = {"Mouse": drag, "Keyboard": press_keys}
     print_table(
-        ["Slider moved by", "Release to paint", "Median", "95th percentile", "Against bare"],
-        ([name, *row] for name, way in ways.items() for row in measure(way)),
+        ["Release to paint", "Median", "95th percentile", "Against row 1", "Against row 2"],
+        (
+            [
+                row,
+                f"{median:.0f} ms",
+                f"{tail:.0f} ms",
+                *(f"{median / m:.2f}x" for m in medians[:2]),
+            ]
+            for row, median, tail in zip(rows, medians, slow, strict=True)
+        ),
     )
 
 

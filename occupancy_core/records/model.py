@@ -189,8 +189,10 @@ def years_of(time: NDArray[np.datetime64]) -> NDArray[np.int16]:
     if not len(time):
         return np.empty(0, dtype=np.int16)
     days = time.view(np.int64) // SECONDS_PER_DAY
-    calendar = np.arange(days.min(), days.max() + 1).astype("datetime64[D]")
-    return (calendar.astype("datetime64[Y]").astype(np.int16) + np.int16(1970))[days - days.min()]
+    first = days.min()
+    calendar = np.arange(first, days.max() + 1).astype("datetime64[D]")
+    days -= first
+    return (calendar.astype("datetime64[Y]").astype(np.int16) + np.int16(1970)).take(days)
 
 
 def _digest_of(table: pd.DataFrame) -> str:

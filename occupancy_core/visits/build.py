@@ -184,11 +184,22 @@ def _cells(rows: pd.DataFrame, records: Records, side_m: int) -> tuple[NDArray, 
     cell = np.floor(east, out=east)
     cell *= height
     cell += north
-    site, cells = pd.factorize(cell.astype(np.int64), sort=True, size_hint=2**12)
+    site, cells = _ranks(cell.astype(np.int64))
     column, row = np.divmod(cells - south, height)
     easting, northing = (column + 0.5) * side_m, (row + south + 0.5) * side_m
     names = records.grid.cell_names(easting, northing, side_m / 1000)
     return site, _site_table(names, easting, northing)
+
+
+def _ranks(keys: NDArray[np.int64]) -> tuple[NDArray[np.integer], NDArray[np.int64]]:
+    """Each key's place among the sorted distinct keys, and those keys. Takes over `keys`."""
+    if not len(keys) or (span := int(np.ptp(keys)) + 1) > 4 * len(keys):
+        return pd.factorize(keys, sort=True)
+    # With millions of rows, a table over the whole range is several times quicker than hashing.
+    least, used = keys.min(), np.zeros(span, dtype=bool)
+    keys -= least
+    used[keys] = True
+    return (np.cumsum(used, dtype=np.int32) - 1).take(keys), np.flatnonzero(used) + least
 
 
 def _named_sites(rows: pd.DataFrame) -> tuple[NDArray, pd.DataFrame]:

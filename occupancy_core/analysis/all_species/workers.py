@@ -86,7 +86,7 @@ def on_cluster(work: Work, species: Sequence[str], cluster: Any) -> Outcomes:
     try:
         import distributed
     except ImportError:
-        raise InputError("A cluster needs Dask: pip install 'occupancy-lab[cluster]'.") from None
+        raise InputError("A cluster needs Dask: pip install 'dask[distributed]'.") from None
     try:
         is_client = isinstance(cluster, distributed.Client)
         connection = (
