@@ -56,7 +56,7 @@ def cut_visits(
     per_window = 2 * recorders
     per_site = windows * per_window
     # Narrow keys sort twice as fast.
-    key_type = np.int32 if prod(sites.shape) * per_site < 2**31 else np.int64
+    key_type: type[np.integer] = np.int32 if prod(sites.shape) * per_site < 2**31 else np.int64
     trip_key = np.multiply(sites.site, per_site, dtype=key_type)
     if by_recorder:
         trip_key += 2 * outcomes.recorder
