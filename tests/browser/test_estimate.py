@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 import occupancy_core as oc
+from tests.browser.actions import click, pick, upload
 from tests.browser.driver import settle
-from tests.browser.test_records import click, pick, upload
 
 TARGET = "Target species"
 

@@ -6,14 +6,7 @@ from playwright.sync_api import expect
 
 import occupancy_core as oc
 from occupancy_core.simulation.county import TARGET
-from tests.browser.driver import settle
-from tests.browser.test_records import click, downloaded, upload
-
-
-def open_simulated(page, path):
-    page.goto(path)
-    settle(page)
-    click(page, "Try a simulated season")
+from tests.browser.actions import click, downloaded, open_simulated, upload
 
 
 def test_a_boundary_gives_an_extrapolation_and_a_wrong_one_a_reason(page):

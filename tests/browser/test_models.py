@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 import occupancy_core as oc
+from tests.browser.actions import click, metric, pick
 from tests.browser.driver import settle
-from tests.browser.test_records import click, metric, pick
 
 
 def open_tab(page, name):

@@ -5,9 +5,8 @@ from playwright.sync_api import expect
 
 import occupancy_core as oc
 from occupancy_core.simulation.county import TARGET
+from tests.browser.actions import click, downloaded, open_simulated, pick, upload
 from tests.browser.driver import settle
-from tests.browser.test_map import open_simulated
-from tests.browser.test_records import click, downloaded, pick, upload
 
 
 def test_the_answers_follow_the_goals(page):

@@ -4,6 +4,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 import occupancy_core as oc
+from tests.browser.actions import click, downloaded, metric, pick, upload
 from tests.browser.driver import settle
 from tests.records.sheets import HEADER, ROWS, delimited, sheet
 from tests.records.test_companions import DEPLOYMENTS, OBSERVATIONS
@@ -12,38 +13,6 @@ from tests.records.test_companions import DEPLOYMENTS, OBSERVATIONS
 def open_records(page):
     page.goto("/records")
     settle(page)
-
-
-def upload(page, name, data, uploader=0):
-    file = {"name": name, "mimeType": "text/csv", "buffer": data}
-    field = page.locator("input[type=file]").nth(uploader)
-    replaced = field.element_handle()
-    field.set_input_files(file)
-    page.wait_for_function("field => !field.isConnected", arg=replaced, timeout=60_000)
-    settle(page)
-
-
-def click(page, text):
-    page.get_by_text(text, exact=True).click()
-    settle(page)
-
-
-def pick(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option).first.click()
-    page.mouse.click(5, 300)  # Closes a menu that allows several choices.
-    settle(page)
-
-
-def metric(page, label):
-    box = page.get_by_test_id("stMetric").filter(has=page.get_by_text(label, exact=True))
-    return box.get_by_test_id("stMetricValue")
-
-
-def downloaded(page, label):
-    with page.expect_download() as download:
-        page.get_by_role("button", name=label).click()
-    return download.value.path().read_bytes()
 
 
 def test_dragonflies_give_tiles_ridge_and_estimate(page, shared):

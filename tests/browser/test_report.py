@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 import occupancy_core as oc
 from occupancy_core.simulation.county import TARGET
+from tests.browser.actions import click, downloaded, pick, upload
 from tests.browser.driver import settle
-from tests.browser.test_records import click, downloaded, pick, upload
 
 JARGON = re.compile(
     r"\b(posterior|prior|logit|log odds|likelihood|covariates?|variance|standard error|p-value|"

@@ -118,9 +118,9 @@ def test_a_cluster_gives_the_same_table(small_scheme, table, client):
     assert (outcomes["1"], type(outcomes["two"]), outcomes["3"]) == (1, ValueError, 3)
 
 
-def test_a_cluster_without_dask_names_the_extra(small_scheme, monkeypatch):
+def test_a_cluster_without_dask_names_the_package(small_scheme, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(oc.InputError, match=r"occupancy-lab\[cluster\]"):
+    with pytest.raises(oc.InputError, match=r"dask\[distributed\]"):
         oc.all_species(small_scheme.records, cluster=object())
 
 
