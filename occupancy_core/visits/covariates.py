@@ -21,7 +21,6 @@ class SiteCovariates:
     """`values` has one row per site, in the order of `Visits.sites`."""
 
     values: pd.DataFrame
-    key_column: str
     sites_matched: int
     sites_unmatched: int
     rows_unmatched: int
@@ -79,9 +78,7 @@ def join_covariates(
             f"a row: {len(sites) - matched:,}. Rows that match no site: {rows_unmatched:,}."
         )
         problems.insert(0, Problem("covariates_unmatched", message))
-    return SiteCovariates(
-        values, key, matched, len(sites) - matched, rows_unmatched, tuple(problems)
-    )
+    return SiteCovariates(values, matched, len(sites) - matched, rows_unmatched, tuple(problems))
 
 
 def _folded(names: pd.Series) -> pd.Series:

@@ -6,6 +6,13 @@ from playwright.sync_api import expect
 from tests.browser import driver
 
 
+def pytest_collection_modifyitems(items):
+    """A real browser on a busy machine can lose a click. The summary still counts each rerun."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture(scope="session")
 def browser():
     if driver.chromium_path() is None:

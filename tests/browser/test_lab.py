@@ -80,6 +80,9 @@ def test_clicking_the_map_picks_a_cell(page):
     square.click(force=True)
     expect(page.get_by_text(re.compile(r"in SP44A\."))).to_be_visible()
     expect(page.get_by_text("Your window:")).to_be_visible()
+    drag_slider(page, "Visit window", 1)
+    expect(page.get_by_text(re.compile(r"Your window: [01] of 1$"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"in SP44A\."))).to_be_visible()
 
 
 @pytest.mark.parametrize(
@@ -112,6 +115,9 @@ def test_the_scrubber_moves_three_charts_without_the_server(page):
 
 def test_the_downloaded_season_gives_the_headline(page):
     open_lab(page, "/?window_hours=3&seed=8")
+    drag_slider(page, "Reporting rate", 0)
+    expect(page.locator(".verdict")).to_contain_text("blank trips")
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this season").click()
     visits = oc.build_visits(oc.read_records(download.value.path()), 3, by_recorder=False)
@@ -128,3 +134,8 @@ def test_the_switch_draws_the_recommended_estimate_beside_the_plain_one(page):
     )
     settle(page)
     assert charts(page).last.locator(".mark-line.role-mark path").count() == 3
+    open_tab(page, "All bias curves")
+    # The cell size curve: the plain model, two truths and, once worked out, six new points.
+    lines = charts(page).nth(5).locator(".mark-line.role-mark path")
+    expect(lines.last).to_have_attribute("d", re.compile(r"^M[^L]+(L[^L]+){5}$"))
+    assert lines.count() == 4

@@ -73,7 +73,7 @@ class OccupancyMap:
         whose = "area's" if self.area else "map's"
         text = (
             f"{estimate.species} was seen in {totals[SEEN]:,} of the {whose} {estimate.places} in "
-            f"{estimate.year}. It is more likely than not to be in {blank} where it was looked for "
+            f"{estimate.year}. It is probably also in {blank} where it was looked for "
             "and not found"
         )
         if not totals[PREDICTED]:

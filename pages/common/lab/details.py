@@ -24,6 +24,11 @@ _WINDOW = LEVERS["window_hours"]
 _TUTORIAL_SKILL_SD = 1.1
 
 
+def _redraw() -> None:
+    # A newly opened tab may ask for recommended estimates, which the last part works out.
+    st.rerun(["lab_details", "lab_finish"])
+
+
 @st.fragment(key="lab_details")
 def show_details() -> None:
     experiment = lab().experiment
@@ -35,7 +40,7 @@ def show_details() -> None:
         "Loyal recorders": lambda: _recorders(experiment),
         "Drag it live": lambda: _drag(experiment),
     }
-    tabs = st.tabs(list(views), on_change="rerun", key="lab_tab")
+    tabs = st.tabs(list(views), on_change=_redraw, key="lab_tab")
     for tab, view in zip(tabs, views.values(), strict=True):
         if tab.open:
             with tab:
