@@ -1,6 +1,10 @@
 """What every part of the library reports: estimates, findings and refusals."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+# Called with the share of the work that is done, from 0 to 1.
+Progress = Callable[[float], object]
 
 
 class InputError(ValueError):

@@ -9,7 +9,8 @@ import pandas as pd
 from occupancy_core.analysis.estimation.corrections import plain_fit
 from occupancy_core.analysis.estimation.recommended import estimate
 from occupancy_core.analysis.sweeps import Setting
-from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, TEXTBOOK, Progress, Trial, run_trials
+from occupancy_core.analysis.trials import PLAIN, RECOMMENDED, TEXTBOOK, Trial, run_trials
+from occupancy_core.results import Progress
 from occupancy_core.simulation.county import TARGET, simulate_season
 from occupancy_core.simulation.scenario import Scenario
 from occupancy_core.visits import build_visits

@@ -7,12 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from occupancy_core.results import Estimate, InputError
+from occupancy_core.results import Estimate, InputError, Progress
 
 PLAIN, RECOMMENDED, TEXTBOOK = "Plain model", "Recommended", "Textbook recorder effect"
 MOST_SEASONS = 5000
-
-Progress = Callable[[float], object]
 
 
 class Trial(NamedTuple):

@@ -1,10 +1,14 @@
-"""Options that the map, plan and report commands share."""
+"""Options that the analysis commands share."""
 
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+Species = Annotated[str, typer.Option(help="The species, in any letter case.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")]
+First = Annotated[int | None, typer.Option("--from", help="Measure the change from this year.")]
+Last = Annotated[int | None, typer.Option("--to", help="Measure it to this year.")]
 Year = Annotated[
     int | None, typer.Option(help="By default, the species' latest well recorded year.")
 ]

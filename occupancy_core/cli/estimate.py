@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from occupancy_core.cli._analysis import CellKm, Year
+from occupancy_core.cli._analysis import AsJson, CellKm, Species, Year
 from occupancy_core.cli._output import say, write
 from occupancy_core.cli._records import reads_records
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 @reads_records
 def estimate(
     records: "Records",
-    species: Annotated[str, typer.Option(help="The species, in any letter case.")],
+    species: Species,
     year: Year = None,
     cell_km: CellKm = None,
     sensitivity: Annotated[
@@ -31,7 +31,7 @@ def estimate(
     cells: Annotated[
         Path | None, typer.Option(help="Write the cells analysed to this CSV file.", metavar="FILE")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not prose.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Estimate the share of recorded cells that a species occupies, with a verdict."""
     import occupancy_core as oc

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from occupancy_core.cli._analysis import AsJson
 from occupancy_core.cli._output import say, write
 from occupancy_core.cli._records import load_records
 from occupancy_core.results import Estimate, InputError
@@ -63,7 +64,7 @@ def fit(
         Path | None, _option("Make --sites predict for this table's rows instead.", "FILE")
     ] = None,
     residuals: Annotated[Path | None, _option("Write residuals as CSV.", "FILE")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Fit any occupancy model. With several formulas, rank them and report the best."""
     from occupancy_core import models

@@ -19,7 +19,7 @@ _GEOJSON = (".geojson", ".json")
 @reads_records
 def map(
     records: "Records",
-    species: Annotated[str, typer.Option(help="The species, in any letter case.")],
+    species: options.Species,
     year: options.Year = None,
     cell_km: options.CellKm = None,
     area: options.Area = None,

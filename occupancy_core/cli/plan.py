@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 @reads_records
 def plan(
     records: "Records",
-    species: Annotated[str, typer.Option(help="The species, in any letter case.")],
+    species: options.Species,
     year: options.Year = None,
     cell_km: options.CellKm = None,
     area: options.Area = None,
@@ -31,7 +31,7 @@ def plan(
     output: Annotated[
         Path | None, typer.Option(help="Write the cells to visit to this CSV file.", metavar="FILE")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")] = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Plan the next season: blank visits, the split of a budget, power and cells to visit."""
     from occupancy_core.analysis.plans import planning

@@ -57,10 +57,8 @@ def report(
     ] = False,
     year: options.Year = None,
     cell_km: options.CellKm = None,
-    first: Annotated[
-        int | None, typer.Option("--from", help="Measure the change from this year.")
-    ] = None,
-    last: Annotated[int | None, typer.Option("--to", help="Measure it to this year.")] = None,
+    first: options.First = None,
+    last: options.Last = None,
     area: options.Area = None,
     confidence: options.Confidence = None,
     budget: options.Budget = None,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from occupancy_core.cli._analysis import CellKm, First, Last
 from occupancy_core.cli._output import say, write
 from occupancy_core.cli._records import reads_records
 from occupancy_core.results import InputError
@@ -19,16 +20,12 @@ _STEPS = 1000
 @reads_records
 def species(
     records: "Records",
-    cell_km: Annotated[
-        float | None, typer.Option(help="Cell size. By default, the finest that most records fit.")
-    ] = None,
+    cell_km: CellKm = None,
     year: Annotated[
         int | None, typer.Option(help="The year to estimate. By default, the latest good one.")
     ] = None,
-    first: Annotated[
-        int | None, typer.Option("--from", help="Measure the change from this year.")
-    ] = None,
-    last: Annotated[int | None, typer.Option("--to", help="Measure it to this year.")] = None,
+    first: First = None,
+    last: Last = None,
     output: Annotated[
         Path | None,
         typer.Option(help="Write the whole table, with reasons, to this CSV file.", metavar="FILE"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from occupancy_core.cli._analysis import AsJson, CellKm, First, Last, Species
 from occupancy_core.cli._output import say, write
 from occupancy_core.cli._records import reads_records
 
@@ -16,21 +17,17 @@ if TYPE_CHECKING:
 @reads_records
 def trend(
     records: "Records",
-    species: Annotated[str, typer.Option(help="The species, in any letter case.")],
-    cell_km: Annotated[
-        float | None, typer.Option(help="Cell size. By default, the finest that most records fit.")
-    ] = None,
-    first: Annotated[
-        int | None, typer.Option("--from", help="Measure the change from this year.")
-    ] = None,
-    last: Annotated[int | None, typer.Option("--to", help="Measure it to this year.")] = None,
+    species: Species,
+    cell_km: CellKm = None,
+    first: First = None,
+    last: Last = None,
     dynamic: Annotated[
         bool, typer.Option("--dynamic", help="Also fit colonisation and extinction.")
     ] = False,
     output: Annotated[
         Path | None, typer.Option(help="Write the table by year to this CSV file.", metavar="FILE")
     ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of words.")] = False,
+    as_json: AsJson = False,
 ) -> None:
     """Estimate occupancy by year, its change and the chance of a decline."""
     from occupancy_core.analysis.trends import fitting as trends

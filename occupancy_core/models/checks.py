@@ -14,9 +14,8 @@ from occupancy_core.models.one_thread import one_thread
 from occupancy_core.models.peaks import climb_from
 from occupancy_core.models.prediction import Fitted, draw_responses
 from occupancy_core.models.rows import group_codes
-from occupancy_core.models.sampling import Progress
 from occupancy_core.models.terms import Grouped
-from occupancy_core.results import InputError
+from occupancy_core.results import InputError, Progress
 
 STATISTICS: dict[str, Callable[[np.ndarray, np.ndarray], Floats]] = {
     "freeman_tukey": lambda found, expected: (np.sqrt(found) - np.sqrt(expected)) ** 2,

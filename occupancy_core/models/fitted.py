@@ -11,9 +11,9 @@ from occupancy_core.models.families.base import PARTS, STATE
 from occupancy_core.models.logistic import Floats
 from occupancy_core.models.model import Model, Placed
 from occupancy_core.models.posterior import Posterior, Sample
-from occupancy_core.models.sampling import Progress, load_arviz
+from occupancy_core.models.sampling import load_arviz
 from occupancy_core.models.specification import Specification
-from occupancy_core.results import Estimate, InputError, Problem
+from occupancy_core.results import Estimate, InputError, Problem, Progress
 
 
 @dataclass(frozen=True, eq=False, repr=False)

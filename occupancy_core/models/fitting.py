@@ -22,9 +22,9 @@ from occupancy_core.models.peaks import approximate, fixed_objective
 from occupancy_core.models.posterior import Approximation
 from occupancy_core.models.priors import Prior
 from occupancy_core.models.rows import Rows, declined, select_rows, site_keys, with_roles
-from occupancy_core.models.sampling import Progress, Sampling, sample
+from occupancy_core.models.sampling import Sampling, sample
 from occupancy_core.models.specification import Specification
-from occupancy_core.results import Estimate, Problem
+from occupancy_core.results import Estimate, Problem, Progress
 
 _CERTAIN_LOG_ODDS = 30
 _APPROXIMATION_FAILS = Problem(

@@ -2,7 +2,6 @@
 
 import time
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass
 from types import ModuleType
 
@@ -13,9 +12,7 @@ from occupancy_core.models.model import Model
 from occupancy_core.models.model_prior import ModelPrior
 from occupancy_core.models.peaks import FIRST_LOG_SD, fixed_peak
 from occupancy_core.models.posterior import Sample
-from occupancy_core.results import InputError
-
-Progress = Callable[[float], object]
+from occupancy_core.results import InputError, Progress
 
 _MOST_STORED = 6e7
 _POLL_SECONDS = 0.1

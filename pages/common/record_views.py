@@ -1,6 +1,5 @@
 """The Records page's two accounts: what the file holds, and a first look at one species."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -15,7 +14,7 @@ from occupancy_core.records.ledger import count_reasons
 from occupancy_core.visits import Visits, summary, wide_histories
 from pages.common.charts import show
 from pages.common.record_state import chosen, visitor
-from pages.common.text import plain, show_problems
+from pages.common.text import file_stem, plain, show_problems
 from pages.common.visitor import Choice, cell_size_limit, remember, visits_for
 
 _WINDOWS = {
@@ -182,7 +181,7 @@ def show_first_look(visits: Visits, choice: Choice) -> None:
     with ridge:
         st.markdown("**Which answers fit.** A long ridge means that the visits cannot say.")
         show(ridge_figure(histories, fits))
-    name = re.sub(r"\W+", "_", f"{choice.species} {choice.year}").strip("_").lower()[:80]
+    name = file_stem(choice.species, choice.year).lower()[:80]
     with st.container(horizontal=True):
         _download("Histories, one row per visit", f"{name}_visits", partial(to_csv, table))
         _download(

@@ -1,6 +1,6 @@
 """One table of every species' estimate, verdict and trend."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from numbers import Integral
@@ -17,7 +17,7 @@ from occupancy_core.analysis.trends.checks import year_ranges
 from occupancy_core.analysis.trends.fitting import trend
 from occupancy_core.analysis.trends.result import Direction, Period
 from occupancy_core.records import Records
-from occupancy_core.results import InputError
+from occupancy_core.results import InputError, Progress
 from occupancy_core.visits import Visits
 from occupancy_core.visits.summary import usual_species, usual_year
 
@@ -118,7 +118,7 @@ def all_species(
     species: Sequence[str] | None = None,
     jobs: int | None = None,
     cluster: Any = None,
-    progress: Callable[[float], object] | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
     """`estimate` for one `year` and `trend` over `period`, for each species, most recorded first.
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from occupancy_core.analysis.estimation.recommended import estimate
-from occupancy_core.analysis.trials import RECOMMENDED, Progress, Trial, run_trials, score
-from occupancy_core.results import Estimate
+from occupancy_core.analysis.trials import RECOMMENDED, Trial, run_trials, score
+from occupancy_core.results import Estimate, Progress
 from occupancy_core.simulation.county import TARGET, simulate_season
 from occupancy_core.simulation.scenario import Scenario
 
