@@ -25,6 +25,10 @@ def means(experiment):
     return means_of(experiment, [experiment.setting])[0]
 
 
+def test_lesson_links_keep_their_names():
+    assert {"seen", "window", "ridge", "cells", "loyalty", "silence"} <= LESSONS.keys()
+
+
 def test_version_1_links_keep_their_meaning():
     opened = Experiment.from_link({"v": "1", "cell_km": "4", "utm_source": "mail"})
     assert opened.values() == VERSION_1_DEFAULTS | {"cell_km": 4}
